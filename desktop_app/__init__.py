@@ -1,0 +1,1 @@
+"""The desktop app: window, command line, project file and report."""

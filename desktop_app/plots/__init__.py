@@ -1,0 +1,1 @@
+"""Each plot, written once for the screen and the PDF."""

@@ -1,0 +1,1 @@
+"""Results and problems as translated sentences, tables and plot data."""

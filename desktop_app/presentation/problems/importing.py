@@ -1,0 +1,7 @@
+"""Sentences for the importer's codes."""
+
+from collections.abc import Callable
+
+from stats_engine.problems import Problem
+
+SENTENCES: dict[str, str | Callable[[Problem], str]] = {}

@@ -1,0 +1,1 @@
+"""The project file, the seal, the record and the status derived from it."""

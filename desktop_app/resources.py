@@ -1,0 +1,8 @@
+"""Bundled files, found the same way in a checkout, a wheel and the desktop bundle."""
+
+from importlib.resources import files
+from pathlib import Path
+
+
+def resource(*parts: str) -> Path:
+    return Path(str(files("lacre_resources")), *parts)

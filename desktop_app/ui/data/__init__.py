@@ -1,0 +1,1 @@
+"""The Data pane: files, the import recipe and the sealed preview."""

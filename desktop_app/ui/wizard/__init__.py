@@ -1,0 +1,1 @@
+"""The Protocol pane: the wizard's pages."""

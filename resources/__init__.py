@@ -1,0 +1,1 @@
+"""Fonts, icons, translations, report templates and examples, installed as `lacre_resources`."""

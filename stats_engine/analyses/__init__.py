@@ -1,0 +1,1 @@
+"""Comparisons, groups, seeds, missing results, thresholds, runs and planning."""

@@ -1,0 +1,1 @@
+"""The typed protocol and its checks."""
