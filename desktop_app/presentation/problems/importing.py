@@ -2,6 +2,351 @@
 
 from collections.abc import Callable
 
+from desktop_app.presentation.language import N_, _, ngettext
+from desktop_app.presentation.numbers import count, listing
 from stats_engine.problems import Problem
 
-SENTENCES: dict[str, str | Callable[[Problem], str]] = {}
+Sentence = Callable[[Problem], str]
+
+
+def _items(problem: Problem, name: str) -> tuple[str, ...]:
+    detail = problem.details.get(name, ())
+    return detail if isinstance(detail, tuple) else ()
+
+
+def _filled(sentence: str, problem: Problem, **more: str) -> str:
+    words = {
+        name: listing(detail) if isinstance(detail, tuple) else count(detail) if isinstance(detail, int) else detail
+        for name, detail in problem.details.items()
+    }
+    total = problem.details.get("count")
+    for name in ("lines", "keys"):  # A problem holds only the first few, and its count says how many there are.
+        if (listed := _items(problem, name)) and isinstance(total, int):
+            total = int(str(problem.details.get("distinct", total)))
+            rest = [_("{count} more").format(count=count(total - 5))] if total > 6 else listed[5:]
+            words[name] = listing([*listed[:5], *rest])
+    return sentence.format_map(words | more)
+
+
+def _counted(choose: Callable[[int], str]) -> Sentence:
+    """A sentence whose wording depends on the problem's count."""
+    return lambda problem: _filled(choose(int(str(problem.details["count"]))), problem)
+
+
+def _missing_column(problem: Problem) -> str:
+    if _items(problem, "nearest"):
+        sentence = _(
+            "{file} has no column “{column}”. Did you mean “{nearest}”? Correct the name, or rename the column."
+        )
+    else:
+        sentence = _("{file} has no column “{column}”. Its columns are {columns}. Use one of these, or another file.")
+    return _filled(sentence, problem)
+
+
+def _which_sheet(problem: Problem) -> str:
+    if "asked" in problem.details:
+        sentence = _("{file} has no sheet “{asked}”. Choose among {sheets} (on the command line, --sheet NAME).")
+    else:
+        sentence = _("{file} holds several tables: {sheets}. Which has the data? (On the command line, --sheet NAME.)")
+    return _filled(sentence, problem)
+
+
+def _which_header(problem: Problem) -> str:
+    other = _items(problem, "answers")[1]
+    if other == "0":
+        sentence = _(
+            "Line {line} of {file} has values where column names are expected. Is it the header, or has the file "
+            "none? (On the command line, --header-row {line} or --header-row 0.)"
+        )
+    else:
+        sentence = _(
+            "Lines {line} and {other} of {file} both look like column names. Which is the header? "
+            "(On the command line, --header-row {line} or --header-row {other}.)"
+        )
+    return _filled(sentence, problem, other=other)
+
+
+def _which_decimal(problem: Problem) -> str:
+    if len(_items(problem, "shapes")) > 1:
+        sentence = _(
+            "{file}, line {line}, column “{column}”: the numbers mix points and commas, as in {shapes}. "
+            "Which is the decimal mark? (On the command line, {flags}.)"
+        )
+    else:
+        sentence = _(
+            "{file}, line {line}, column “{column}”: in numbers like {shapes}, the mark could set off decimals or "
+            "thousands. Which is the decimal mark? (On the command line, {flags}.)"
+        )
+    return _filled(sentence, problem, flags=" | ".join(f"--decimal {mark}" for mark in _items(problem, "answers")))
+
+
+SENTENCES: dict[str, str | Sentence] = {
+    "bad_recipe": N_("The import setting {key} is missing or has a value that is not allowed. Correct or remove it."),
+    "unknown_recipe_key": N_("{key} is not an import setting. Did you mean “{nearest}”?"),
+    "no_data_files": N_("There is no data file to read, apart from any table to be joined. Add the file of results."),
+    "folder_without_data": N_("The folder {folder} holds no data files. Choose one with CSV, Excel or JSON files."),
+    "data_file_missing": N_("{file} was not found. Check its name and folder, and add it again."),
+    "data_file_locked": N_(
+        "{file} could not be opened. Close it in any other program, check that you may read it, and try again."
+    ),
+    "data_file_empty": N_("{file} is empty. Export or save it again, and check that it holds the table."),
+    "data_file_damaged": N_(
+        "{file} could not be read as {format}: it is damaged, protected by a password or of another kind. "
+        "Save it again without a password, or as CSV."
+    ),
+    "not_text": N_(
+        "{file} is not a table in a format that Lacre reads. Save it as CSV or Excel. If it is text, name its "
+        "encoding (on the command line, --encoding NAME)."
+    ),
+    "wrong_encoding": N_(
+        "{file} is not all {encoding} text. Save it as CSV UTF-8, or name its encoding "
+        "(on the command line, --encoding NAME)."
+    ),
+    "header_only": N_("{file} has no rows of data below its column names. Export it again with its rows."),
+    "no_header_there": N_(
+        "Line {line} of {file} holds no column names. Choose another header line (on the command line, --header-row)."
+    ),
+    "long_row": N_(
+        "{file}, line {line}: there are {cells} cells for {names} column names, so the values would land in the "
+        "wrong columns. Put quotes round any cell that holds the separator, such as a decimal comma, or save the "
+        "file again from the spreadsheet."
+    ),
+    "open_quote": N_(
+        "{file}, line {line}: a quotation mark opens a cell and is not closed, so the rows after it would be lost. "
+        "Remove or close it."
+    ),
+    "bad_json": N_(
+        "{file}, line {line}, character {character}: this is not valid JSON. Look there for a stray comma, a missing "
+        "quote or bracket, or a record that was cut short."
+    ),
+    "json_not_records": N_(
+        "{file}, line {line}: this JSON is not a record with named fields. Export one object for each row."
+    ),
+    "json_key_twice": N_("{file}, line {line}: the record has two values for “{column}”. Remove or rename one."),
+    "too_many_rows": N_(
+        "With {file}, the table has more than {limit} rows, which is the most that Lacre takes. "
+        "Import fewer runs at a time, or a row per attempt in place of a row per frame."
+    ),
+    "too_many_columns": N_(
+        "With {file}, the table has more than {limit} columns, which is the most that Lacre takes. "
+        "Export only the columns that the study needs."
+    ),
+    "too_many_bytes": N_(
+        "With {file}, the data takes more than {limit} GB once unpacked, which is the most that Lacre takes. "
+        "Export only the rows and columns that the study needs."
+    ),
+    "too_big_for_memory": N_(
+        "This computer ran out of memory while reading {file}. Close other programs, or export fewer rows or columns."
+    ),
+    "column_not_in_file": _missing_column,
+    "column_name_taken": N_("There is already a column called “{column}”. Give the new one another name."),
+    "cell_not_a_number": _counted(
+        lambda n: ngettext(
+            "{file}, line {line}, column “{column}”: “{cell}” is not a number. Correct the cell, or say that it "
+            "means a missing value (on the command line, --missing TEXT).",
+            "{file}, line {line}, column “{column}”: “{cell}” is not a number, one of {count} such cells. Correct "
+            "them, or say that they mean a missing value (on the command line, --missing TEXT).",
+            n,
+        )
+    ),
+    "cell_infinite": N_(
+        "{file}, line {line}, column “{column}”: the value is infinite, so no score can be computed from it. "
+        "Correct or empty the cell."
+    ),
+    "cell_in_other_unit": N_(
+        "{file}, line {line}, column “{column}”: some numbers are written with “{unit}” and others are not, so they "
+        "may be on different scales. Write them all the same way."
+    ),
+    "column_not_numbers": N_(
+        "{file}, line {line}, column “{column}”: numbers are needed here, but most of the column is text. "
+        "Choose another column, or relabel its values as numbers."
+    ),
+    "cell_not_a_date": N_(
+        "{file}, line {line}, column “{column}”: the cell is empty or not a date, so the row has no split. "
+        "Correct it, or split by another column."
+    ),
+    "name_lacks_part": N_(
+        "The name of {file} lacks the part that column “{column}” is taken from. "
+        "Rename the file like the others, or use the whole name."
+    ),
+    "join_file_missing": N_("The table to join, {file}, was not found. Add it with the data, or put it beside it."),
+    "join_keys_doubled": _counted(
+        lambda n: ngettext(
+            "In {file}, a key has several rows that differ: {keys} (from line {line}). "
+            "Join on a further column that tells them apart, or remove the wrong row.",
+            "In {file}, {count} keys have several rows that differ: {keys} (from line {line}). "
+            "Join on a further column that tells them apart, or remove the wrong rows.",
+            n,
+        )
+    ),
+    "split_cell_empty": N_(
+        "{file}, line {line}, column “{column}”: the cell is empty, so the row has no split. "
+        "Fill it in, or split by another column."
+    ),
+    "split_label_absent": N_("No row has “{label}” in column “{column}”. Check the spelling in the split."),
+    "split_part_empty": N_("The split leaves no rows for “{split}”. Change its shares, date or labels."),
+    "which_sheet": _which_sheet,
+    "which_header": _which_header,
+    "which_decimal": _which_decimal,
+    "which_date_order": N_(
+        "{file}, line {line}, column “{column}”: dates like {shape} could have the day or the month first. "
+        "Which comes first? (On the command line, --date-order dmy or --date-order mdy.)"
+    ),
+    "short_rows": _counted(
+        lambda n: ngettext(
+            "Line {lines} of {file} has fewer cells than there are columns; the file may have been cut short. "
+            "Correct it, or read the last cells as empty (on the command line, --short-rows pad).",
+            "Lines {lines} of {file} have fewer cells than there are columns. "
+            "Correct them, or read their last cells as empty (on the command line, --short-rows pad).",
+            n,
+        )
+    ),
+    "maybe_totals": _counted(
+        lambda n: ngettext(
+            "Line {lines} of {file} is labelled like a total or an average. Is it one, or is it data? "
+            "(On the command line, --totals drop or --totals keep.)",
+            "Lines {lines} of {file} are labelled like totals or averages. Are they, or are they data? "
+            "(On the command line, --totals drop or --totals keep.)",
+            n,
+        )
+    ),
+    "files_skipped": _counted(
+        lambda n: ngettext(
+            "One file in the folder is not a table and was left out: {files}.",
+            "{count} files in the folder are not tables and were left out: {files}.",
+            n,
+        )
+    ),
+    "files_identical": N_("{file} is an exact copy of {other}, and both were read. Remove one if that is a mistake."),
+    "file_lacks_columns": N_(
+        "{file} lacks {columns}, so those cells are empty in its rows. "
+        "If the files describe the same attempts, join them instead of stacking them."
+    ),
+    "sheet_chosen": N_("{file}: the sheet “{sheet}” was read, as the only one that holds a table."),
+    "encoding_chosen": N_("{file} was read as {encoding} text. If its accents look wrong, name another encoding."),
+    "title_rows": _counted(
+        lambda n: ngettext(
+            "{file}: line {lines}, above the column names, was left out.",
+            "{file}: {count} lines above the column names were left out ({lines}).",
+            n,
+        )
+    ),
+    "units_row": N_("{file}: line {lines} holds units of measurement and was left out."),
+    "blank_rows": _counted(
+        lambda n: ngettext(
+            "{file}: line {lines} is blank and was left out.",
+            "{file}: {count} blank lines were left out ({lines}).",
+            n,
+        )
+    ),
+    "total_rows": _counted(
+        lambda n: ngettext(
+            "{file}: line {lines} is a total or an average and was left out.",
+            "{file}: {count} lines of totals or averages were left out ({lines}).",
+            n,
+        )
+    ),
+    "note_rows": _counted(
+        lambda n: ngettext(
+            "{file}: line {lines} is a remark and was left out.",
+            "{file}: {count} lines of remarks were left out ({lines}).",
+            n,
+        )
+    ),
+    "repeated_headers": _counted(
+        lambda n: ngettext(
+            "{file}: line {lines} repeats the column names and was left out.",
+            "{file}: {count} lines that repeat the column names were left out ({lines}).",
+            n,
+        )
+    ),
+    "rows_padded": _counted(
+        lambda n: ngettext(
+            "{file}: line {lines} is short, and its last cells were read as empty.",
+            "{file}: {count} lines are short, and their last cells were read as empty ({lines}).",
+            n,
+        )
+    ),
+    "merged_cells": _counted(
+        lambda n: ngettext(
+            "{file}: line {lines} took the value of a cell that is merged down over it.",
+            "{file}: {count} lines took the value of a cell that is merged down over them ({lines}).",
+            n,
+        )
+    ),
+    "columns_named": _counted(
+        lambda n: ngettext(
+            "{file}: a column without a name of its own is now called {columns}.",
+            "{file}: {count} columns without a name of their own are now called {columns}.",
+            n,
+        )
+    ),
+    "cells_missing": _counted(
+        lambda n: ngettext(
+            "Column “{column}”: one cell holds NA, a spreadsheet error or the like ({file}, line {line}). "
+            "It counts as missing in a score, and stays as written in an identifier.",
+            "Column “{column}”: {count} cells hold NA, a spreadsheet error or the like (first in {file}, line {line}). "
+            "They count as missing in a score, and stay as written in an identifier.",
+            n,
+        )
+    ),
+    "cells_blanked": _counted(
+        lambda n: ngettext(
+            "{file}, column “{column}”: the cell on line {lines} was emptied, as you asked.",
+            "{file}, column “{column}”: {count} cells were emptied, as you asked (lines {lines}).",
+            n,
+        )
+    ),
+    "cells_relabelled": N_("Column “{column}” was relabelled."),
+    "stray_text": _counted(
+        lambda n: ngettext(
+            "Column “{column}”: one cell among the numbers is text ({file}, line {line}). "
+            "A score needs it corrected or declared missing.",
+            "Column “{column}”: {count} cells among the numbers are text (first in {file}, line {line}). "
+            "A score needs them corrected or declared missing.",
+            n,
+        )
+    ),
+    "spellings_merged": _counted(
+        lambda n: ngettext(
+            "Column “{column}”: one cell differs from others only in letter case or the style of an apostrophe or "
+            "dash, and counts as the same label ({file}, line {line}).",
+            "Column “{column}”: {count} cells differ from others only in letter case or the style of an apostrophe or "
+            "dash, and count as the same labels (first in {file}, line {line}).",
+            n,
+        )
+    ),
+    "read_as_percent": N_("Column “{column}” holds percentages, which are read as shares: 50% is one half."),
+    "read_as_serial_dates": N_("Column “{column}” holds a spreadsheet’s day numbers, which are read as dates."),
+    "join_matched": N_("{matched} of {rows} rows found their match in {file}."),
+    "join_unmatched": _counted(
+        lambda n: ngettext(
+            "One row has no match in {file} and is kept with those columns empty: {keys}.",
+            "{count} rows have no match in {file} and are kept with those columns empty: {keys}.",
+            n,
+        )
+    ),
+    "join_unused": _counted(
+        lambda n: ngettext(
+            "One row of {file} matches nothing in the data and was left out: {keys}.",
+            "{count} rows of {file} match nothing in the data and were left out: {keys}.",
+            n,
+        )
+    ),
+    "join_added": _counted(
+        lambda n: ngettext(
+            "One row of {file} matches nothing in the data and was added with the other columns empty: {keys}.",
+            "{count} rows of {file} match nothing in the data and were added with the other columns empty: {keys}.",
+            n,
+        )
+    ),
+    "join_repeats": _counted(
+        lambda n: ngettext(
+            "One row of {file} repeats another exactly and was used once: {keys}.",
+            "{count} rows of {file} repeat others exactly and were used once: {keys}.",
+            n,
+        )
+    ),
+    "join_near_miss": N_("Column “{column}”: “{theirs}” in {file} looks like “{ours}”. They were not matched."),
+    "split_made": N_("The split in column “{column}” gives {count} rows to “{split}”."),
+}

@@ -1,0 +1,16 @@
+"""The largest table that Lacre takes. Readers check as early as their format allows."""
+
+from desktop_app.importing.codes import ImportCode
+
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 5_000
+MAX_BYTES = 4_000_000_000
+
+
+def check_size(file: str, *, rows: int = 0, columns: int = 0, unpacked: int = 0) -> None:
+    if columns > MAX_COLUMNS:
+        raise ImportCode.TOO_MANY_COLUMNS.error(file=file, limit=MAX_COLUMNS)
+    if rows > MAX_ROWS:
+        raise ImportCode.TOO_MANY_ROWS.error(file=file, limit=MAX_ROWS)
+    if unpacked > MAX_BYTES:
+        raise ImportCode.TOO_MANY_BYTES.error(file=file, limit=MAX_BYTES // 10**9)

@@ -1,0 +1,156 @@
+"""Numbers as people write them: which decimal mark a column uses, and its cells' values under that mark."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from desktop_app.importing.recipe import DecimalMark
+from desktop_app.importing.text import NOTHING, Cells, Flags, Strings, blank, scalar, some, whole
+
+MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
+OTHER: dict[DecimalMark, DecimalMark] = {"point": "comma", "comma": "point"}
+INFINITY = r"[-+−]?(?:inf|infinity|infinito|∞)"
+_UNITS = r"%|[mck]?m|k?g|lbs?|ms|s|min|h|N|W|Hz|bpm|m/s|km/h|°C?|€|(?:R|US)?\$|£"
+_MEASURE = rf"^(?P<sign>[-+]?)(?:(?P<before>€|(?:R|US)?\$|£) ?)?(?P<number>[-+]?[\d.,].*?) ?(?P<after>{_UNITS})?$"
+_EXPONENT = r"(?:e[-+]?\d+)?"
+
+
+def _grouped(mark: str) -> str:
+    return rf"[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+"
+
+
+def _pattern(decimal: DecimalMark) -> str:
+    mark, other = MARKS[decimal], MARKS[OTHER[decimal]]
+    integer = "|".join((r"\d+", _grouped(other), _grouped(" "), _grouped("'’")))
+    return rf"[-+]?(?:(?:{integer})(?:[{mark}]\d*)?|[{mark}]\d+){_EXPONENT}"
+
+
+def _either_way(mark: str) -> str:
+    """1,234 is a thousand and more in London, and a little over one in Madrid."""
+    return rf"[-+]?[1-9]\d{{0,2}}[{mark}]\d{{3}}"
+
+
+def split_unit(text: Strings) -> tuple[Strings, Strings]:
+    """Each cell's number, with a plain leading sign, and its percent sign, unit or currency ("" for none)."""
+    full_width = pc.match_substring_regex(text, r"[\x{ff01}-\x{ff5e}]")
+    if some(full_width):  # Only those cells: the same normal form would turn 10² into 102.
+        text = pc.if_else(full_width, pc.utf8_normalize(text, "NFKC"), text)
+    text = pc.replace_substring_regex(text, r"^[-−–—\x{2010}] ?", "-")
+    text = pc.replace_substring_regex(text, r"^\(([^-+]+)\)$|^([^-+]+)[-−]$", r"-\1\2")
+    parts = pc.extract_regex(text, _MEASURE)
+    sign, before, number, after = (pc.struct_field(parts, [field]) for field in range(4))
+    nothing = scalar("")
+    unit = pc.fill_null(pc.binary_join_element_wise(before, after, nothing), "")
+    return pc.binary_join_element_wise(sign, number, nothing), unit
+
+
+def looks_numeric(text: Strings) -> Flags:
+    """Which cells are a number under one decimal mark or the other."""
+    return whole(split_unit(text)[0], f"{_pattern('point')}|{_pattern('comma')}")
+
+
+def to_point(numbers: Strings, decimal: DecimalMark) -> Strings:
+    """Rewrites numbers with a decimal point and no thousands separator. What is no number becomes null."""
+    if decimal == "both":
+        as_comma = whole(numbers, _either_way(","))
+        return pc.coalesce(blank(to_point(numbers, "point"), as_comma), to_point(numbers, "comma"))
+    numbers = pc.if_else(whole(numbers, _pattern(decimal)), numbers, NOTHING)
+    return pc.replace_substring(pc.replace_substring_regex(numbers, f"[ '’{MARKS[OTHER[decimal]]}]", ""), ",", ".")
+
+
+def with_point(text: Strings, decimal: DecimalMark) -> Strings:
+    """The cells with their numbers written with a decimal point, and all else, units included, as it was."""
+    numbers, units = split_unit(text)
+    return pc.coalesce(pc.binary_join_element_wise(to_point(numbers, decimal), units, scalar("")), text)
+
+
+def values(numbers: Strings, decimal: DecimalMark, *, percent: bool) -> Any:
+    """The numbers as floats, null where a cell is none."""
+    plain = to_point(numbers, decimal)
+    if not percent:
+        return pc.cast(plain, pa.float64())
+    # Moving the point in the text gives exactly the float that 0.435 gives; dividing 43.5 by 100 may not.
+    shifted = pc.replace_substring_regex(plain, r"^([^eE]+)$", r"\1e-2")
+    return pc.divide(pc.cast(shifted, pa.float64()), pc.if_else(pc.equal(shifted, plain), 100.0, 1.0))
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a column's cells prove about the point and the comma."""
+
+    decimal: frozenset[DecimalMark] = frozenset()
+    """Seen where they can only be decimal marks: 0,435 or 12.5."""
+    grouping: frozenset[DecimalMark] = frozenset()
+    """Seen where they can only separate thousands: 1,234.5 or 1.234.567."""
+    unclear: frozenset[DecimalMark] = frozenset()
+
+    @property
+    def proven(self) -> frozenset[DecimalMark]:
+        return self.decimal | {OTHER[mark] for mark in self.grouping}
+
+
+def evidence_in(cells: Cells) -> Evidence:
+    point = frozenset[DecimalMark]({"point"})
+    if cells.plain:
+        found = Evidence()
+        for chunk in cells.text.chunks:
+            marked = pc.match_substring(chunk, ".")
+            if some(marked):
+                if some(pc.invert(whole(chunk.filter(marked), _either_way(".")))):
+                    return Evidence(decimal=point)
+                found = Evidence(unclear=point)
+        return found
+    numbers = split_unit(cells.distinct.filter(pc.match_substring_regex(cells.distinct, r"[.,\x{ff0c}\x{ff0e}]\pN")))[0]
+    decimal, grouping, unclear = set[DecimalMark](), set[DecimalMark](), set[DecimalMark]()
+    for name, mark in MARKS.items():
+        either_way = whole(numbers, _either_way(mark))
+        marked = numbers.filter(pc.and_not(pc.match_substring(numbers, mark), either_way))
+        for seen, flags in (
+            (unclear, either_way),
+            (decimal, whole(marked, _pattern(name))),
+            (grouping, whole(marked, _pattern(OTHER[name]))),
+        ):
+            if some(flags):
+                seen.add(name)
+    return Evidence(frozenset(decimal), frozenset(grouping), frozenset(unclear))
+
+
+def possible_marks(own: Evidence) -> tuple[DecimalMark, ...]:
+    """The readings that a column's own cells allow. More than one, or `both`, is for the file or analyst to settle."""
+    if len(own.proven) == 2:
+        return ("both",)
+    if own.proven:
+        (mark,) = own.proven
+        return (mark, "both") if OTHER[mark] in own.unclear - own.grouping else (mark,)
+    if len(own.unclear) == 2:
+        return ("point", "comma", "both")
+    return ("point", "comma") if own.unclear else ()
+
+
+def mark_of_the_file(own: Evidence, others: Sequence[Evidence], *, comma_separated: bool) -> DecimalMark | None:
+    """The reading of an unclear column that the rest of its file supports, if it supports exactly one.
+
+    A mark is read as a thousands separator only where the file uses that very mark as one.
+    """
+    proven = own.proven.union(*(other.proven for other in others))
+    if not proven and comma_separated and own.unclear == {"point"}:
+        return "point"
+    if len(proven) != 1:
+        return None
+    (mark,) = proven
+    groups = OTHER[mark] in own.unclear
+    return mark if not groups or any(other.grouping for other in others) else None
+
+
+def unclear_cells(text: Strings) -> Flags:
+    return whole(split_unit(text)[0], _either_way(".,"))
+
+
+def scaled(floats: Any, factor: float) -> Any:
+    """Divides where the factor is one over a whole number, since 35 / 100 is 0.35 and 35 * 0.01 is not quite."""
+    if factor == 1:
+        return floats
+    return pc.divide(floats, 1 / factor) if (1 / factor).is_integer() else pc.multiply(floats, factor)

@@ -1,0 +1,50 @@
+"""When two spellings are the same thing, which words stand for yes, no and nothing, and how a cell is masked."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+MASK = "•••"
+
+YES = frozenset({"yes", "sí", "si", "sim", "true", "verdadero", "verdadeiro"})
+NO = frozenset({"no", "não", "nao", "false", "falso"})
+INITIALS = (("y", "n"), ("s", "n"), ("t", "f"), ("v", "f"))
+"""Yes and no as one letter. They count only where a pair makes up all the values: F is also female."""
+
+NOT_AVAILABLE = r"n/?a|n\.a\.?|n/d|n\.d\.?|s/d|nan|null|<na>|#n/[ad]|#[¡¿]?[\pL/0]+[!?]|err:\d+"
+"""A pattern for cells that no analyst means as a class, spreadsheet errors included."""
+NO_NUMBER = rf"{NOT_AVAILABLE}|none|nil|nd|missing|nulo|sin datos?|sem dados?|[-–—]+|\.|\?"
+"""Among numbers, these stand for nothing too. Among labels, `none` and `-` can be classes."""
+
+TYPOGRAPHY = {"'": "‘’ʼ", '"': "“”", "-": "\u2010\u2011–—−"}
+"""What a word processor puts in the place of each typed character."""
+
+
+def heading_key(name: str) -> str:
+    """Column names match whatever their letter case, spaces, underscores and composition of accents."""
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFC", name)).casefold()
+
+
+def match_heading(names: Iterable[str], name: str) -> str | None:
+    """The one of `names` that `name` means: itself, or else the only one that is spelled like it."""
+    alike = [known for known in names if heading_key(known) == heading_key(name)]
+    if name in alike:
+        return name
+    return alike[0] if len(alike) == 1 else None
+
+
+def without_accents(text: str) -> str:
+    return "".join(letter for letter in unicodedata.normalize("NFD", text) if not unicodedata.combining(letter))
+
+
+def mask_digits(text: str) -> str:
+    return re.sub(r"\d", "9", text)
+
+
+def shape_of(text: str) -> str:
+    """What a sealed cell shows: the pattern of a number without its sign, and one mask for every label."""
+    if not text:
+        return ""
+    if any(map(str.isalpha, text)) or not any(map(str.isdigit, text)):
+        return MASK
+    return mask_digits(text).strip("+-−–() ")

@@ -1,0 +1,143 @@
+"""Columns of text in Arrow. The work stays in Arrow's kernels, which leave the window's thread free."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from desktop_app.importing.spelling import TYPOGRAPHY
+from stats_engine.progress import Progress
+
+Strings: TypeAlias = Any
+"""An Arrow array of strings, in one chunk or several."""
+Flags: TypeAlias = Any
+"""An Arrow array of booleans."""
+Positions: TypeAlias = NDArray[np.int64]
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+
+TEXT = pa.large_string()
+NOTHING = pa.scalar(None, TEXT)
+_UNTIDY = r"[^ -~]|^ | $|  |^$"
+_INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\x{ad}\x{200b}\x{200e}\x{200f}\x{2060}\x{feff}]"
+
+
+def strings(values: Iterable[str | None]) -> Strings:
+    values = list(values)
+    try:
+        return pa.array(values, TEXT)
+    except UnicodeEncodeError:  # Half of a surrogate pair, as a truncated emoji leaves in JSON.
+        return pa.array([value and value.encode(errors="backslashreplace").decode() for value in values], TEXT)
+
+
+def scalar(text: str) -> Any:
+    return pa.scalar(text, TEXT)
+
+
+def whole(text: Strings, pattern: str) -> Flags:
+    """Which cells consist of the pattern, in any letter case. An empty cell does not."""
+    return pc.fill_null(pc.match_substring_regex(text, f"^(?:{pattern})$", ignore_case=True), False)
+
+
+def among(text: Strings, values: Iterable[str]) -> Flags:
+    return pc.is_in(text, strings(values))
+
+
+def some(flags: Flags) -> bool:
+    return bool(pc.any(flags).as_py())
+
+
+def positions(flags: Flags) -> Positions:
+    return np.flatnonzero(pc.fill_null(flags, False).to_numpy(zero_copy_only=False))
+
+
+def blank(text: Strings, flags: Flags) -> Strings:
+    return pc.if_else(flags, NOTHING, text)
+
+
+def clean(text: Strings) -> Strings:
+    """Composes accents, drops invisible characters, leaves single spaces between words only, and nulls empty cells."""
+    if not some(pc.match_substring_regex(text, _UNTIDY)):
+        return text
+    text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFC"), _INVISIBLE, "")
+    text = pc.utf8_trim(pc.replace_substring_regex(text, r"[\s\v\x{85}\pZ]+", " "), " ")
+    return blank(text, pc.equal(text, ""))
+
+
+def clean_cells(cells: Iterable[str]) -> list[str]:
+    return [cell or "" for cell in clean(strings(cells)).to_pylist()]
+
+
+def fold(text: Strings) -> Strings:
+    """The key under which spellings of one label meet: lower case, with typed apostrophes and dashes."""
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        for typed, typeset in TYPOGRAPHY.items():
+            text = pc.replace_substring_regex(text, f"[{typeset}]", typed)
+    return pc.utf8_lower(text)
+
+
+class Cells:
+    """A column's text, with the facts about it that several stages need and that cost a pass over it."""
+
+    def __init__(self, text: Strings) -> None:
+        self.text = text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    @property
+    def filled(self) -> int:
+        return int(len(self.text) - self.text.null_count)
+
+    @cached_property
+    def plain(self) -> bool:
+        """Whether every cell is a finite number as a program writes it. Such a column needs no cleaning."""
+        return self.filled > 0 and plain_numbers(self.text) is not None
+
+    @cached_property
+    def distinct(self) -> Strings:
+        return pc.unique(self.text).drop_null()
+
+    def recoded(self, new: Strings) -> Strings:
+        """The column with each of `distinct` replaced by its counterpart in `new`."""
+        return pc.take(new, pc.index_in(self.text, self.distinct))
+
+    def rewritten(self, new: Strings) -> "Cells":
+        return self if new.equals(self.distinct) else Cells(self.recoded(new))
+
+    def cleaned(self) -> "Cells":
+        return self if self.plain else self.rewritten(clean(self.distinct))
+
+    def rows_with(self, flags: Flags) -> Positions:
+        """The rows that hold one of the flagged `distinct` values."""
+        chosen = self.distinct.filter(flags)
+        return positions(pc.is_in(self.text, chosen)) if len(chosen) else np.empty(0, np.int64)
+
+
+def plain_numbers(text: Strings) -> Any:
+    """The cells as floats if all are finite numbers with no mark but a decimal point, and otherwise None."""
+    try:
+        pc.cast(text[:64], pa.float64())  # Arrow words an error for every cell that fails, so try a few first.
+        numbers = pc.cast(text, pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return None if pc.all(pc.is_finite(numbers)).as_py() is False else numbers
+
+
+def each(work: Callable[[Item], Made], items: Sequence[Item], progress: Progress) -> list[Made]:
+    """Does the work for each column on a few threads, and reports progress from the calling one."""
+    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    try:
+        made = []
+        for result in pool.map(work, items):
+            made.append(result)
+            progress(len(made) / len(items))
+        return made
+    finally:
+        pool.shutdown(cancel_futures=True)
