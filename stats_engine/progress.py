@@ -17,3 +17,21 @@ def unwatched(share: float) -> None:
 def stage(progress: Progress, start: float, end: float) -> Progress:
     """A callback for the part of a job that lies between two shares of the whole."""
     return lambda share: progress(start + share * (end - start))
+
+
+class Meter:
+    """Progress through a known number of equal steps. The share that it reports never falls."""
+
+    def __init__(self, progress: Progress = unwatched, steps: int = 1) -> None:
+        self._progress = progress
+        self._steps = max(steps, 1)
+        self._done = 0
+        self._share = 0.0
+
+    def tick(self, share_of_step: float = 0.0) -> None:
+        self._share = min(1.0, max(self._share, (self._done + share_of_step) / self._steps))
+        self._progress(self._share)
+
+    def step(self) -> None:
+        self._done += 1
+        self.tick()

@@ -55,6 +55,8 @@ class MissingReason(Result):
     state: State
     reason: str | None
     units: int
+    ruled_out: bool = False
+    """Taken out by a frozen rule, and so not among the expected units."""
 
 
 class MissingCounts(Result):
@@ -145,6 +147,8 @@ class Comparison(Result):
     """Both on the paired units."""
     absolute: Interval | None = None
     relative: Interval | None = None
+    magnitude: Interval | None = None
+    """For `closer_to_zero`: the difference of the absolute values, on which the claim is judged."""
     df: float | None = None
     p: float | None = None
     p_adjusted: float | None = None
@@ -176,8 +180,15 @@ class RunCell(Result):
     prompt: str
     model: str | None = None
     weight: float
+    """The mean stated weight of its responses; 0 if none is known."""
     units: int
+    """Scored responses."""
     estimate: float | None = None
+    scored_weight: float = 0.0
+    """Its weight in the run's score."""
+    cluster: str | None = None
+    """The cluster that holds all of it, if one does."""
+    weight_known: bool = True
 
 
 class RunSummary(Result):
@@ -228,6 +239,8 @@ class Diagnostic(Result):
 
     score: str
     system: str | None = None
+    run: str | None = None
+    """The latest run, where there are several."""
     cluster_values: tuple[tuple[str, float], ...] = ()
     differences: Points = ()
     """Bland-Altman: the pair's mean, and prediction minus reference."""

@@ -1,9 +1,9 @@
 """The protocol: everything that is fixed before the test is opened. It mirrors the TOML file key by key."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 
 def as_label(value: object) -> object:
@@ -27,6 +27,24 @@ Claim = Literal["superior", "non_inferior", "equivalent", "different"]
 ThresholdRule = Literal["youden", "max_f1", "min_sensitivity", "min_specificity", "fixed"]
 Use = Literal["identifier", "label", "number"]
 """How a column is read: text that names things, an outcome that is a class, or a measured number."""
+PRESET_RESAMPLES = 500
+
+
+def _by_file_label(mapping: object, names: tuple[str, ...]) -> object:
+    """Turns round the entries that are written as `test = "holdout"` or `test = ["a", "b"]`."""
+    if not isinstance(mapping, Mapping):
+        return mapping
+    turned: dict[object, object] = {}
+    for key, value in mapping.items():
+        labels = list(value) if isinstance(value, list | tuple) else [value]
+        plain = all(isinstance(label, str | int | float) for label in labels)
+        if key not in names or value in names or not plain:
+            turned[key] = value
+            continue
+        for label in map(as_label, labels):
+            if turned.setdefault(label, key) != key:
+                raise ValueError(str(label))
+    return turned
 
 
 class Part(BaseModel):
@@ -87,6 +105,8 @@ class Score(Part):
     range: tuple[float, float] | None = None
     """What the measured columns can hold. It is checked blind, and it bounds the worst and best cases."""
     measured_in: Text | None = None
+    same_units: bool = False
+    """The analyst's word that reference and prediction share a measurement unit, however unlike their sizes."""
     reference_tier: Text | None = None
     min_class_units: Count | None = None
     min_class_clusters: Count | None = None
@@ -194,14 +214,40 @@ class Protocol(Part):
     missing: Missing = Missing()
     runs: Runs | None = None
 
+    @field_validator("splits", mode="before")
+    @classmethod
+    def _splits_either_way(cls, mapping: object) -> object:
+        return _by_file_label(mapping, get_args(Split))
+
+    @field_validator("statuses", mode="before")
+    @classmethod
+    def _statuses_either_way(cls, mapping: object) -> object:
+        return _by_file_label(mapping, get_args(RowStatus))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, spec: Any) -> Any:
+        if not isinstance(spec, Mapping):
+            return spec
+        runs, inference = spec.get("runs"), spec.get("inference", {})
+        preset = runs.get("preset") if isinstance(runs, Mapping) else getattr(runs, "preset", None)
+        if preset and isinstance(inference, Mapping):
+            return {**spec, "inference": {"resamples": PRESET_RESAMPLES, **inference}}
+        return spec
+
     @classmethod
     def from_dict(cls, spec: Mapping[str, Any]) -> Self:
         """Raises `InputError` with one problem per faulty key."""
-        return cls.model_validate(spec)
+        from stats_engine.protocol.parsing import parse  # The checks need the score catalogue, which needs this module.
+
+        return parse(cls, spec)
 
     def to_dict(self) -> dict[str, Any]:
         """The content of a TOML file that `from_dict` reads back to an equal protocol."""
-        return self.model_dump(mode="json", exclude_none=True, exclude_defaults=True)
+        spec = self.model_dump(mode="json", exclude_none=True, exclude_defaults=True)
+        if self.runs and self.runs.preset:
+            spec.setdefault("inference", {})["resamples"] = self.inference.resamples
+        return spec
 
     @property
     def unit_key(self) -> tuple[str, ...]:

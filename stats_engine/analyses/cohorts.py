@@ -1,0 +1,162 @@
+"""One system's results on a set of units, cut into the samples that scores are computed from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from stats_engine.arrays import Bools, Floats, Ints, occurs
+from stats_engine.outcomes import Outcomes
+from stats_engine.scores.extremes import Fill
+from stats_engine.scores.statistic import Sample
+from stats_engine.study import RULED_OUT, SCORED, Pass, Study
+
+
+@dataclass(frozen=True)
+class Roll:
+    """The units that an estimate covers, with their clusters numbered from 0. Paired systems share one."""
+
+    study: Study
+    units: Bools
+
+    @cached_property
+    def _present(self) -> Bools:
+        return occurs(self.study.units.cluster[self.units], self.study.units.clusters)
+
+    @cached_property
+    def clusters(self) -> Ints:
+        """Their numbers in the study."""
+        return np.flatnonzero(self._present)
+
+    @cached_property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.units))
+
+    def cluster_of(self, units: Ints) -> Ints:
+        cluster = self.study.units.cluster[units]
+        return cluster if len(self.clusters) == len(self._present) else (np.cumsum(self._present) - 1)[cluster]
+
+    def labels(self, clusters: Ints) -> list[str]:
+        return self.study.units.cluster_labels(self.clusters[clusters])
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """`members` are the units of the group. Masks by pass are (the system's passes, units)."""
+
+    outcomes: Outcomes
+    system: str | None
+    members: Bools
+
+    @property
+    def study(self) -> Study:
+        return self.outcomes.study
+
+    @cached_property
+    def pass_range(self) -> slice:
+        own = self.study.passes_of(self.system)
+        return slice(int(own[0]), int(own[-1]) + 1)
+
+    @property
+    def passes(self) -> tuple[Pass, ...]:
+        return self.study.passes[self.pass_range]
+
+    @property
+    def states(self) -> Ints:
+        return self.outcomes.states[self.pass_range]
+
+    @cached_property
+    def _weighted(self) -> Bools:
+        return self.members & (self.study.weight > 0)
+
+    @cached_property
+    def scored(self) -> Bools:
+        """A unit of weight zero gives no support, so it is neither scored nor missing here."""
+        scored: Bools = (self.states == SCORED) & self._weighted
+        return scored
+
+    @cached_property
+    def expected(self) -> Bools:
+        expected: Bools = (self.states != RULED_OUT) & self._weighted
+        return expected
+
+    @cached_property
+    def missing(self) -> Bools:
+        return self.expected & ~self.scored
+
+    @cached_property
+    def ran(self) -> list[int]:
+        """The passes with a scored unit."""
+        return [int(place) for place in np.flatnonzero(self.scored.any(axis=1))]
+
+    @cached_property
+    def roll(self) -> Roll:
+        return Roll(self.study, np.asarray(self.scored.any(axis=0)))
+
+    @cached_property
+    def full_roll(self) -> Roll:
+        return Roll(self.study, np.asarray(self.expected.any(axis=0)))
+
+    @cached_property
+    def samples(self) -> list[Sample]:
+        """The scored units of each pass."""
+        return [self.sample(place, self.roll) for place in range(len(self.passes))]
+
+    def sample(self, place: int, roll: Roll) -> Sample:
+        """The units of the roll that one pass scored."""
+        outcomes, number = self.outcomes, self.pass_range.start + place
+        span = outcomes.span(number)
+        unit = outcomes.cell[span] - number * len(self.study.units)
+        rows: slice | Ints = span
+        if roll.size < len(roll.units):
+            kept = np.flatnonzero(roll.units[unit])
+            rows, unit = span.start + kept, unit[kept]
+        share, value = outcomes.share[rows], outcomes.value[rows]
+        return Sample(
+            len(roll.clusters),
+            roll.cluster_of(unit),
+            unit,
+            share,
+            share * self.study.weight[unit],
+            value,
+            np.broadcast_to(0.0, len(unit)) if outcomes.reference is None else outcomes.reference[rows],
+            outcomes.inputs.classes,
+            None if outcomes.frame is None else outcomes.frame[rows],
+            None if outcomes.rater is None else outcomes.rater[rows],
+        )
+
+    def filled(self, sample: Sample, place: int, roll: Roll, fill: Fill) -> Sample:
+        """A pass's sample with one more row for each unit of the roll that the pass is missing."""
+        unit = np.flatnonzero(self.missing[place] & roll.units)
+        if not len(unit):
+            return sample
+        value, reference = fill(self.outcomes.known_reference[unit])
+        added: dict[str, Floats] = {
+            "share": np.ones(len(unit)),
+            "weight": self.study.weight[unit],
+            "value": value,
+            "reference": reference,
+        }
+        share, weight, value, reference = (np.append(getattr(sample, name), more) for name, more in added.items())
+        cluster, unit = np.append(sample.cluster, roll.cluster_of(unit)), np.append(sample.unit, unit)
+        return replace(sample, cluster=cluster, unit=unit, share=share, weight=weight, value=value, reference=reference)
+
+    @cached_property
+    def effective_n(self) -> float | None:
+        """Kish's effective sample size of the scored units. It reflects the weights only."""
+        weight = self.study.weight[self.roll.units]
+        return round(float(weight.sum() ** 2 / (weight @ weight)), 9) if len(weight) else None
+
+
+def whole(outcomes: Outcomes, system: str | None) -> Cohort:
+    return Cohort(outcomes, system, np.ones(len(outcomes.study.units), bool))
+
+
+def paired_roll(cohorts: list[Cohort]) -> Roll:
+    """The units that are scored under every seed that ran, in every one of the systems."""
+    return Roll(cohorts[0].study, np.all([c.scored[c.ran or [0]].all(axis=0) for c in cohorts], axis=0))
+
+
+def expected_roll(cohorts: list[Cohort]) -> Roll:
+    """The units that are expected of every pass of every one of the systems."""
+    return Roll(cohorts[0].study, np.all([cohort.expected.all(axis=0) for cohort in cohorts], axis=0))

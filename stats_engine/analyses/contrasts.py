@@ -1,0 +1,228 @@
+"""One system against a baseline or a target, on units that are already chosen."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from stats_engine.analyses.fits import Bench, Fit, fit_pass, resample, uncertainty, variation_notes
+from stats_engine.arrays import Floats
+from stats_engine.codes import Note
+from stats_engine.inference import claims, intervals, permutation
+from stats_engine.inference.intervals import UNBOUNDED, Limits, Uncertainty, Variation
+from stats_engine.problems import Problem
+from stats_engine.protocol.model import Hypothesis
+from stats_engine.scores.statistic import Sample
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """What both kinds of hypothesis have in common."""
+
+    hypothesis: Hypothesis
+    system: Fit
+    bench: Bench
+
+    @property
+    def absolute(self) -> Uncertainty:
+        raise NotImplementedError
+
+    @property
+    def relative(self) -> Uncertainty | None:
+        raise NotImplementedError
+
+    @property
+    def magnitude(self) -> Uncertainty:
+        """Of the difference of the absolute values."""
+        raise NotImplementedError
+
+    @property
+    def notes(self) -> list[Problem]:
+        raise NotImplementedError
+
+    @cached_property
+    def judged(self) -> Uncertainty:
+        """The difference that the claim is about."""
+        return self.magnitude if self.system.score.direction == "closer_to_zero" else self.absolute
+
+    @cached_property
+    def p(self) -> float:
+        return claims.p_value(self.judged, self.hypothesis, self.system.score.direction)
+
+    def holds(self, alpha: float) -> bool:
+        return alpha > 0 and claims.supports(self.judged.ends(alpha), self.hypothesis, self.system.score.direction)
+
+
+@dataclass(frozen=True)
+class AgainstTarget(Contrast):
+    target: float
+
+    @cached_property
+    def _own(self) -> tuple[Uncertainty, list[Problem]]:
+        return uncertainty(self.system, self.bench, resample(self.system, self.bench))
+
+    @property
+    def absolute(self) -> Uncertainty:
+        return self._own[0].mapped(-self.target)
+
+    @property
+    def relative(self) -> Uncertainty | None:
+        return self._own[0].mapped(-self.target, 1 / abs(self.target)) if self.target else None
+
+    @property
+    def magnitude(self) -> Uncertainty:
+        return self._own[0].folded().mapped(-abs(self.target))
+
+    @property
+    def notes(self) -> list[Problem]:
+        return self._own[1]
+
+
+def _pooled(first: Sample, second: Sample) -> Sample:
+    """One sample in which the second's clusters follow the first's."""
+
+    def joined(name: str, shift: int = 0) -> Floats:
+        return np.append(getattr(first, name), getattr(second, name) + shift)
+
+    rated = {} if first.frame is None else {"frame": joined("frame"), "rater": joined("rater")}
+    plain = {name: joined(name) for name in ("unit", "share", "weight", "value", "reference")}
+    return replace(first, clusters=2 * first.clusters, cluster=joined("cluster", first.clusters), **plain, **rated)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class AgainstBaseline(Contrast):
+    """Both fits are on one roll, and are resampled under the same draws."""
+
+    baseline: Fit
+
+    @cached_property
+    def _seating(self) -> np.ndarray:
+        system, baseline = self.system, self.baseline
+        apart = system.deviations - baseline.deviations
+        # The same seating serves whichever system is named first, so swapping them mirrors the interval exactly.
+        gap = system.estimate - baseline.estimate
+        side = math.copysign(1, gap if abs(gap) > intervals.ROUNDING * self._size else (apart**3).sum())
+        keys = [side * apart, system.deviations + baseline.deviations, system.weight, system.credit + baseline.credit]
+        return self.bench.resampler.seating(keys)
+
+    @cached_property
+    def _size(self) -> float:
+        return max(abs(self.system.estimate), abs(self.baseline.estimate))
+
+    @cached_property
+    def _sides(self) -> tuple[Variation, Variation]:
+        system, baseline = (
+            fit.variation(self.bench.bootstrap(fit, self._seating)) for fit in (self.system, self.baseline)
+        )
+        return system, baseline
+
+    def _sum(self, sign: int) -> Variation:
+        a, b = self._sides
+        replicates = None if a.replicates is None or b.replicates is None else a.replicates + sign * b.replicates
+        deviations, df = a.deviations + sign * b.deviations, min(a.size_df, b.size_df)
+        size = max(self._size, a.size)
+        return Variation(a.estimate + sign * b.estimate, deviations, df, replicates, a.seed_terms + b.seed_terms, size)
+
+    @cached_property
+    def _difference(self) -> Variation:
+        return self._sum(-1)
+
+    @cached_property
+    def _span(self) -> float:
+        fits = (self.system, self.baseline)
+        return max(fit.limits[1] for fit in fits) - min(fit.limits[0] for fit in fits)
+
+    def _interval(self, variation: Variation, limits: Limits, scale: float = 1.0) -> Uncertainty:
+        method, system, baseline = self.bench.inference.method, self.system, self.baseline
+        parts = intervals.method_parts(variation, method, UNBOUNDED)
+        rate = system.is_rate or baseline.is_rate
+        # A mean whose values are all 1, or all 0, under one system is still a rate beside the other's mix of both.
+        span = self._span if self._span < math.inf else float(rate)
+        if span and ((rate and method == "corrected_bootstrap") or not self._difference.se):
+            differing = np.count_nonzero(np.abs(system.credit - baseline.credit) > 1e-9 * np.abs(system.credit).max())
+            trials = min(system.trials, baseline.trials)
+            parts.append(intervals.unseen_ends(variation.estimate, trials, int(differing), span * scale))
+        return intervals.widest(variation, parts, limits)
+
+    @cached_property
+    def absolute(self) -> Uncertainty:
+        return self._interval(self._difference, (-self._span, self._span))
+
+    @cached_property
+    def relative(self) -> Uncertainty | None:
+        a, b = self._sides
+        size = abs(b.estimate)
+        if size <= max(intervals.t_quantile(b.df, self.bench.alpha) * b.se, intervals.ROUNDING * self._size):
+            return None
+        estimate = (a.estimate - b.estimate) / size
+        left_out = (self._difference.estimate + self._difference.deviations) / np.abs(b.estimate + b.deviations)
+        if not np.isfinite(left_out).all():
+            return None
+        replicates = None
+        if self._difference.replicates is not None and b.replicates is not None:
+            replicates = self._difference.replicates / np.abs(b.replicates)
+        seeds = self.system.seed_terms(1 / size) + self.baseline.seed_terms(a.estimate / size**2)
+        variation = Variation(estimate, left_out - estimate, self._difference.size_df, replicates, seeds, 1.0)
+        never_negative = min(self.system.limits[0], self.baseline.limits[0]) >= 0
+        return self._interval(variation, (-1.0, math.inf) if never_negative else UNBOUNDED, 1 / size)
+
+    @property
+    def magnitude(self) -> Uncertainty:
+        total = self._sum(1)
+        parts = intervals.method_parts(total, self.bench.inference.method, UNBOUNDED)
+        return claims.magnitude_difference(self.absolute, intervals.widest(total, parts, UNBOUNDED))
+
+    @property
+    def notes(self) -> list[Problem]:
+        notes = variation_notes(self._difference, self.system)
+        low, high = self.absolute.ends(self.bench.alpha)
+        if high - low <= intervals.ROUNDING * self._size:
+            notes.append(Note.CONSTANT_MEASUREMENT.problem())
+        if self._permutes:
+            exact = permutation.is_exact(len(self._seating), self.bench.resampler)
+            swaps = 2 ** len(self._seating) if exact else self.bench.resampler.resamples
+            notes.append((Note.PERMUTATION_EXACT if exact else Note.PERMUTATION_SAMPLED).problem(swaps=swaps))
+        if self.hypothesis.test == "permutation" and (self._difference.seed_terms or not self._permutes):
+            notes.append(Note.PERMUTATION_WITH_SEEDS.problem())
+        return notes
+
+    @property
+    def _permutes(self) -> bool:
+        """Swapping needs a pass of the baseline to go with each pass of the system."""
+        return self.hypothesis.test == "permutation" and self.system.mix == self.baseline.mix
+
+    def _permutation_p(self) -> float:
+        score, resampler, clusters = self.system.score, self.bench.resampler, len(self._seating)
+        seating = np.append(self._seating, self._seating + clusters)
+        pooled = [
+            fit_pass(score, a.source, _pooled(a.sample, b.sample)).statistic.replicator(seating, resampler)
+            for a, b in zip(self.system.parts, self.baseline.parts, strict=True)
+        ]
+
+        def gain(system: Floats, baseline: Floats) -> Floats:
+            if score.direction == "closer_to_zero":
+                return np.abs(baseline) - np.abs(system)
+            return system - baseline if score.direction == "higher" else baseline - system
+
+        replicators = list(zip(self.system.mix, pooled, strict=True))
+        two_sided = self.hypothesis.claim == "different"
+        return permutation.permutation_p(replicators, clusters, gain, resampler, two_sided=two_sided)
+
+    @cached_property
+    def p(self) -> float:
+        """Swapping clusters cannot show the seeds' variance, so with seeds the interval must agree as well."""
+        by_interval = claims.p_value(self.judged, self.hypothesis, self.system.score.direction)
+        if not self._permutes:
+            return by_interval
+        return max(self._permutation_p(), by_interval if self._difference.seed_terms else 0.0)
+
+    def holds(self, alpha: float) -> bool:
+        return self.p <= alpha if self._permutes else super().holds(alpha)
+
+
+def contrast(hypothesis: Hypothesis, fits: list[Fit], bench: Bench) -> Contrast:
+    """`fits` holds the system's, and then the baseline's if there is one."""
+    if hypothesis.target is not None:
+        return AgainstTarget(hypothesis, fits[0], bench, hypothesis.target)
+    return AgainstBaseline(hypothesis, fits[0], bench, fits[1])

@@ -1,0 +1,126 @@
+"""One score of one system on one set of units: the estimate with its interval, or what it lacks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from stats_engine.analyses import missing, support
+from stats_engine.analyses.cohorts import Cohort
+from stats_engine.analyses.fits import Bench, Fit, Part, fit_pass, resample, uncertainty
+from stats_engine.analyses.seeds import seed_notes, seed_variation
+from stats_engine.arrays import Floats, finite
+from stats_engine.codes import Note
+from stats_engine.inference.intervals import Uncertainty
+from stats_engine.problems import Problem
+from stats_engine.protocol.model import Score
+from stats_engine.results import SeedScore, SeedVariation
+from stats_engine.scores.statistic import Sample
+from stats_engine.study import Pass
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Has either an uncertainty or a shortfall."""
+
+    count: support.Count
+    found: Uncertainty | None = None
+    shortfall: Problem | None = None
+    notes: list[Problem] = field(default_factory=list)
+
+    def fields(self, alpha: float) -> dict[str, Any]:
+        """The fields of an `Estimate`."""
+        fields: dict[str, Any] = {**self.count._asdict(), "notes": tuple(self.notes)}
+        if self.found is None:
+            return fields | {"not_estimable": self.shortfall and self.shortfall.code, "shortfall": self.shortfall}
+        return fields | dict(self.found.interval(alpha)) | {"df": finite(self.found.df)}
+
+
+def checked_part(score: Score, source: Pass, sample: Sample, needed: support.Minimum) -> Part | Problem:
+    if lacking := support.shortfall(sample, score, needed):
+        return lacking
+    part = fit_pass(score, source, sample)
+    return part.fault or part
+
+
+class Assessment:
+    """Seeds with too little support of their own are left out of the mean, and named."""
+
+    def __init__(self, cohort: Cohort, score: Score, needed: support.Minimum, bench: Bench) -> None:
+        self.cohort, self.score, self._bench = cohort, score, bench
+        self._checked: list[Part | Problem] = []
+        for source, sample in zip(cohort.passes, cohort.samples, strict=True):
+            self._checked.append(checked_part(score, source, sample, needed))
+            bench.meter.tick()
+
+    @cached_property
+    def _scored_fit(self) -> Fit | None:
+        parts = [part for part in self._checked if isinstance(part, Part)]
+        return Fit(self.score, self.cohort.roll, parts) if parts else None
+
+    @cached_property
+    def cases(self) -> missing.Cases | None:
+        if self._scored_fit is None or not self.cohort.missing.any():
+            return None
+        return missing.cases(self.cohort, self.score, self.cohort.full_roll, self._bench.meter)
+
+    @cached_property
+    def fit(self) -> Fit | None:
+        if self._bench.missing_is_worst and self.cases:
+            return None if any(part.fault for part in self.cases.worst.parts) else self.cases.worst
+        return self._scored_fit
+
+    @cached_property
+    def _replicates(self) -> list[Floats] | None:
+        return self.fit and resample(self.fit, self._bench)
+
+    def _lacking(self, places: Iterable[int]) -> tuple[support.Count, Problem]:
+        """The support and the shortfall of the fullest of these passes."""
+        fullest = max(places, key=lambda place: support.count(self.cohort.samples[place]))
+        faults = [self._checked[fullest], *(part.fault for part in (self.cases.worst.parts if self.cases else ()))]
+        problem = next(fault for fault in faults if isinstance(fault, Problem))
+        return support.count(self.cohort.samples[fullest]), problem
+
+    @property
+    def shortfall(self) -> Problem:
+        """Why there is no fit."""
+        return self._lacking(range(len(self.cohort.passes)))[1]
+
+    @cached_property
+    def overall(self) -> Finding:
+        cohort, fit = self.cohort, self.fit
+        count = support.Count(cohort.roll.size, len(cohort.roll.clusters))
+        if fit is None:
+            return Finding(count, shortfall=self.shortfall, notes=list(cohort.outcomes.notes))
+        found, notes = uncertainty(fit, self._bench, self._replicates)
+        notes += [*cohort.outcomes.notes, *seed_notes(fit, cohort.passes)]
+        if fit is not self._scored_fit:
+            notes.append(Note.MISSING_COUNTED_AS_WORST.problem(count=int(cohort.missing.sum())))
+        return Finding(count, found, notes=notes)
+
+    def _one_seed(self, seed: str | None) -> Finding:
+        own = [place for place, one in enumerate(self.cohort.passes) if one.seed == seed]
+        if self.fit is None or (places := self.fit.seeds.get(seed)) is None:
+            count, shortfall = self._lacking(own)
+            return Finding(count, shortfall=shortfall)
+        replicates = self._replicates and [self._replicates[place] for place in places]
+        found, notes = uncertainty(self.fit.only(places), self._bench, replicates)
+        self._bench.meter.tick()
+        return Finding(max(support.count(self.cohort.samples[place]) for place in own), found, notes=notes)
+
+    def seeds(self) -> SeedVariation | None:
+        passes, alpha = self.cohort.passes, self._bench.alpha
+        if passes == (Pass(self.cohort.system, None, None),):
+            return None
+        seeds = dict.fromkeys(one.seed for one in passes if one.seed)
+        per_seed = [SeedScore(seed=seed, **self._one_seed(seed).fields(alpha)) for seed in seeds]
+        return seed_variation(self.fit, per_seed, alpha)
+
+    def bounds(self) -> dict[str, Any]:
+        """The worst and best cases. With nothing missing, both are the estimate."""
+        if self.cases:
+            worst, best, source = self.cases.worst.estimate, self.cases.best_case, self.cases.extremes.source
+            return {"worst_case": finite(worst), "best_case": finite(best), "cases_from": source}
+        if self.fit and not self.cohort.missing.any():
+            return {"worst_case": finite(self.fit.estimate), "best_case": finite(self.fit.estimate)}
+        return {}

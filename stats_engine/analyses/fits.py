@@ -1,0 +1,232 @@
+"""A score fitted to each pass of a system, and the interval of their mean."""
+
+import copy
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stats_engine.analyses.cohorts import Roll
+from stats_engine.arrays import Bools, Floats, Ints
+from stats_engine.codes import Note, Shortfall
+from stats_engine.inference import intervals
+from stats_engine.inference.intervals import ROUNDING, Limits, Uncertainty, Variation
+from stats_engine.inference.resampling import Resampler
+from stats_engine.problems import Problem
+from stats_engine.progress import Meter
+from stats_engine.protocol.model import Inference, Protocol, Score
+from stats_engine.scores.catalogue import KINDS
+from stats_engine.scores.kind import SHARE, Kind
+from stats_engine.scores.quantiles import Quantile
+from stats_engine.scores.statistic import Sample, Statistic
+from stats_engine.study import Pass
+
+SEEDS_FOR_INFERENCE = 3
+
+
+class Bench:
+    """The settings and the draws that all the estimates of one evaluation share."""
+
+    def __init__(self, protocol: Protocol, meter: Meter) -> None:
+        self.protocol = protocol
+        self.meter = meter
+        self.inference: Inference = protocol.inference
+        self.alpha = 1 - self.inference.level
+        self.resampler = Resampler(self.inference.resamples, self.inference.seed, meter)
+        self.missing_is_worst = protocol.missing.count_as == "worst"
+
+    def leaving_missing_out(self) -> "Bench":
+        bench = copy.copy(self)
+        bench.missing_is_worst = False
+        return bench
+
+    def bootstrap(self, fit: "Fit", seating: Ints) -> list[Floats] | None:
+        """The replicates of each pass, if the method has a bootstrap."""
+        if self.inference.method == "cluster_jackknife":
+            return None
+        return [
+            self.resampler.bootstrap(part.statistic.replicator(seating, self.resampler), len(seating))
+            for part in fit.parts
+        ]
+
+
+@dataclass(frozen=True)
+class Part:
+    """One pass."""
+
+    source: Pass
+    sample: Sample
+    statistic: Statistic
+
+    @cached_property
+    def left_out(self) -> Floats:
+        return self.statistic.left_out()
+
+    @property
+    def fault(self) -> Problem | None:
+        if not math.isfinite(self.statistic.estimate):
+            return Shortfall.SCORE_UNDEFINED.problem()
+        return None if np.isfinite(self.left_out).all() else Shortfall.RESTS_ON_ONE_CLUSTER.problem()
+
+
+def fit_pass(score: Score, source: Pass, sample: Sample) -> Part:
+    return Part(source, sample, KINDS[score.kind].build(sample, score))
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The score is the mean over the seeds, each of which is the mean over its repeats."""
+
+    score: Score
+    roll: Roll
+    parts: Sequence[Part]
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.score.kind]
+
+    @cached_property
+    def seeds(self) -> dict[str | None, list[int]]:
+        """The parts of each seed."""
+        seeds: dict[str | None, list[int]] = {}
+        for place, part in enumerate(self.parts):
+            seeds.setdefault(part.source.seed, []).append(place)
+        return seeds
+
+    @cached_property
+    def mix(self) -> list[float]:
+        repeats = Counter(part.source.seed for part in self.parts)
+        return [1 / len(repeats) / repeats[part.source.seed] for part in self.parts]
+
+    def mean(self, values: Sequence[Floats]) -> Floats:
+        """Of one array per part."""
+        return values[0] if len(values) == 1 else np.tensordot(self.mix, values, 1)
+
+    @cached_property
+    def seed_scores(self) -> Floats:
+        estimates = [part.statistic.estimate for part in self.parts]
+        return np.array([sum(estimates[place] for place in places) / len(places) for places in self.seeds.values()])
+
+    @cached_property
+    def limits(self) -> Limits:
+        declared = self.kind.limits_of(self.score)
+        if declared != intervals.UNBOUNDED:
+            return declared
+        lows, highs = zip(*(part.statistic.limits or declared for part in self.parts), strict=True)
+        return min(lows), max(highs)
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether it counts successes, so that clusters with no failure, or no disagreement, are to be expected."""
+        counted = self.kind.outcome is not None and all(part.statistic.limits == SHARE for part in self.parts)
+        return self.kind.is_rate or self.kind.family == "labels" or counted
+
+    @cached_property
+    def estimate(self) -> float:
+        estimate = float(self.seed_scores.sum()) / len(self.seeds)
+        low, high = self.limits
+        near = ROUNDING * (high - low) if high < math.inf else 0
+        return next((limit for limit in self.limits if abs(estimate - limit) <= near), estimate)
+
+    @cached_property
+    def deviations(self) -> Floats:
+        return self.mean([part.left_out - part.statistic.estimate for part in self.parts])
+
+    @cached_property
+    def weight(self) -> Floats:
+        return self.mean([part.sample.cluster_weight for part in self.parts])
+
+    @cached_property
+    def present(self) -> Bools:
+        return self.weight > 0
+
+    @cached_property
+    def credit(self) -> Floats:
+        return self.mean([part.statistic.credit for part in self.parts])
+
+    @cached_property
+    def exposure(self) -> Floats:
+        exposures = [part.statistic.exposure for part in self.parts]
+        return self.mean(exposures) if len({len(exposure) for exposure in exposures}) == 1 else exposures[0]
+
+    @cached_property
+    def size_df(self) -> float:
+        return intervals.size_df(self.exposure)
+
+    @property
+    def trials(self) -> int:
+        """The clusters with weight in the denominator; of the rarer class, where there are several."""
+        return int(np.count_nonzero(self.exposure, axis=1).min())
+
+    def seed_terms(self, slope: float = 1.0) -> tuple[tuple[float, float], ...]:
+        """What the seeds add to the variance of something that moves `slope` times as far as the score."""
+        seeds = len(self.seeds)
+        if seeds < SEEDS_FOR_INFERENCE:
+            return ()
+        spread = float(self.seed_scores.std(ddof=1))
+        return (((slope * spread) ** 2 / seeds if spread > ROUNDING * abs(self.estimate) else 0.0, seeds - 1.0),)
+
+    def only(self, places: Sequence[int]) -> "Fit":
+        return Fit(self.score, self.roll, [self.parts[place] for place in places])
+
+    def variation(self, replicates: Sequence[Floats] | None) -> Variation:
+        mean = None if replicates is None else self.mean(replicates)
+        size = 1.0 if self.is_rate or self.kind.limits[1] == 1 else 0.0
+        return Variation(self.estimate, self.deviations[self.present], self.size_df, mean, self.seed_terms(), size)
+
+
+def variation_notes(variation: Variation, fit: Fit) -> list[Problem]:
+    notes = []
+    largest = int(variation.shares.argmax())
+    if variation.cluster_variance * variation.shares[largest] > variation.se**2 * (0.5 + 1e-9):
+        share = variation.cluster_variance * variation.shares[largest] / variation.se**2
+        label = fit.roll.labels(np.flatnonzero(fit.present)[[largest]])[0]
+        notes.append(Note.DOMINANT_CLUSTER.problem(cluster=label, percent=round(100 * share)))
+    if variation.replicates is not None and (undefined := variation.undefined):
+        notes.append(Note.UNDEFINED_RESAMPLES.problem(count=undefined, resamples=len(variation.replicates)))
+    return notes
+
+
+def _inverts_a_share(fit: Fit, bench: Bench) -> Quantile | None:
+    statistic = fit.parts[0].statistic
+    by_formula = bench.inference.method in ("corrected_bootstrap", "cluster_jackknife")
+    return statistic if by_formula and len(fit.parts) == 1 and isinstance(statistic, Quantile) else None
+
+
+def _binomial_trials(fit: Fit, bench: Bench) -> int | None:
+    plain = bench.inference.method == "corrected_bootstrap" and len(fit.parts) == 1 and fit.is_rate
+    return fit.parts[0].statistic.trials if plain else None
+
+
+def resample(fit: Fit, bench: Bench) -> list[Floats] | None:
+    """The replicates of each pass, unless the interval has no use for them."""
+    if _inverts_a_share(fit, bench) or _binomial_trials(fit, bench):
+        return None
+    return bench.bootstrap(fit, bench.resampler.seating([fit.deviations, fit.weight, fit.credit]))
+
+
+def uncertainty(fit: Fit, bench: Bench, replicates: Sequence[Floats] | None) -> tuple[Uncertainty, list[Problem]]:
+    """The interval of one system's score, at any level, with its caveats."""
+    variation = fit.variation(replicates)
+    notes = variation_notes(variation, fit)
+    notes += [note for part in fit.parts for note in part.statistic.notes][:1]
+    if trials := _binomial_trials(fit, bench):
+        parts = [intervals.binomial_ends(fit.estimate, trials)]
+    elif quantile := _inverts_a_share(fit, bench):
+        parts = [quantile.woodruff]
+    else:
+        parts = intervals.method_parts(variation, bench.inference.method, fit.limits)
+    is_quantile = isinstance(fit.parts[0].statistic, Quantile)
+    if not variation.se and fit.limits[1] < math.inf and not is_quantile:
+        parts.append(intervals.binomial_ends(fit.estimate, fit.trials, fit.limits))
+        notes.append(Note.EXACT_BOUND.problem(clusters=fit.trials))
+    found = intervals.widest(variation, parts, fit.limits)
+    low, high = found.ends(bench.alpha)
+    if high - low <= ROUNDING * abs(fit.estimate):
+        notes.append(Note.CONSTANT_MEASUREMENT.problem())
+    if math.isinf(high - low):
+        notes.append(Note.OPEN_END.problem())
+    return found, notes

@@ -1,0 +1,103 @@
+"""Counts the units that have no score, and bounds what they could have done to it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from stats_engine.analyses.cohorts import Cohort, Roll
+from stats_engine.analyses.fits import Fit, fit_pass
+from stats_engine.progress import Meter
+from stats_engine.protocol.model import Score
+from stats_engine.results import MissingCounts, MissingReason
+from stats_engine.scores.extremes import Extremes, extremes
+from stats_engine.study import RULED_OUT, SCORED, STATES
+
+MOST_REASONS = 20
+"""Per state. A reason column of free text could otherwise list every row."""
+
+
+def missing_counts(cohort: Cohort) -> MissingCounts:
+    """A unit counts once for each seed and repeat."""
+    states = np.compress(cohort.members, cohort.states, axis=1)
+    *counts, ruled_out = np.bincount(states.ravel(), minlength=RULED_OUT + 1).tolist()
+    return MissingCounts(expected=sum(counts), ruled_out=ruled_out, **dict(zip(STATES, counts, strict=True)))
+
+
+def completeness(counts: MissingCounts) -> float | None:
+    return counts.scored / counts.expected if counts.expected else None
+
+
+def missing_reasons(cohort: Cohort) -> tuple[MissingReason, ...]:
+    study = cohort.study
+    unscored = (cohort.states != SCORED) & cohort.members
+    if not unscored.any():
+        return ()
+    states, witness = cohort.states[unscored], study.witness[cohort.pass_range][unscored]
+    reasons = []
+    for code, state in enumerate(STATES):
+        rows = witness[states == code]
+        stated: list[tuple[int, str]] = []
+        if column := study.protocol.columns.reason:
+            coded = study.table.coded(column)
+            tally = np.bincount(coded.codes[study.rows[rows[rows >= 0]]] + 1, minlength=1)[1:]
+            common = np.argsort(-tally, kind="stable")[: min(MOST_REASONS, np.count_nonzero(tally))]
+            stated = list(zip(tally[common].tolist(), coded.labels(common), strict=True))
+        reasons += [MissingReason(state=state, reason=reason, units=units) for units, reason in stated]
+        if rest := len(rows) - sum(units for units, _ in stated):
+            reasons.append(MissingReason(state=state, reason=None, units=rest))
+    for rule, units in enumerate(np.bincount(study.rule[witness[states == RULED_OUT]]).tolist()):
+        if units:
+            reason = study.protocol.exclusions[rule].reason
+            reasons.append(MissingReason(state="excluded", reason=reason, units=units, ruled_out=True))
+    return tuple(reasons)
+
+
+@dataclass(frozen=True)
+class Cases:
+    """The score with every missing unit at its least and at its most favourable."""
+
+    worst: Fit
+    best: Fit
+    best_case: float
+    """The best fit's estimate, or 0 for a `closer_to_zero` score that the missing units could cancel."""
+    extremes: Extremes
+
+
+def badness(score: Score, estimate: float) -> float:
+    return {"higher": -estimate, "lower": estimate, "closer_to_zero": abs(estimate)}[score.direction]
+
+
+def cohort_extremes(cohort: Cohort, score: Score) -> Extremes:
+    outcomes = cohort.outcomes
+    guessing = bool(np.isnan(outcomes.known_reference[cohort.missing.any(axis=0)]).any())
+    return extremes(score, outcomes.value, outcomes.reference, len(outcomes.inputs.classes), guessing=guessing)
+
+
+def cases(cohort: Cohort, score: Score, roll: Roll, meter: Meter) -> Cases | None:
+    """Over all the expected passes, those that never ran included."""
+    found = cohort_extremes(cohort, score)
+    places = [place for place in range(len(cohort.passes)) if (cohort.expected[place] & roll.units).any()]
+    samples = {place: cohort.sample(place, roll) for place in places}
+    complete = {
+        place: fit_pass(score, cohort.passes[place], samples[place])
+        for place in places
+        if not (cohort.missing[place] & roll.units).any()
+    }
+    ends: list[Fit] = []
+    estimates = []
+    for fill in found.fills if places else ():
+        parts = []
+        for place, sample in samples.items():
+            parts.append(
+                complete.get(place) or fit_pass(score, cohort.passes[place], cohort.filled(sample, place, roll, fill))
+            )
+            meter.tick()
+        if math.isfinite((fit := Fit(score, roll, parts)).estimate):
+            estimates.append(fit.estimate)
+            ranked = sorted([*ends, fit], key=lambda one: badness(score, one.estimate))
+            ends = [ranked[-1], ranked[0]]
+    if not ends:
+        return None
+    cancels = score.direction == "closer_to_zero" and min(estimates) < 0 < max(estimates)
+    return Cases(ends[0], ends[1], 0.0 if cancels else ends[1].estimate, found)

@@ -1,0 +1,122 @@
+"""The blind check: can the table be analysed, and what do its identifiers promise?"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from stats_engine.analyses import support
+from stats_engine.analyses.cohorts import Roll
+from stats_engine.arrays import Bools, occurs, one_member
+from stats_engine.codes import Shortfall
+from stats_engine.columns import Table, natural_key
+from stats_engine.preparation import Run, arithmetic, prepare
+from stats_engine.problems import Problem
+from stats_engine.progress import Meter, Progress, unwatched
+from stats_engine.protocol.model import Protocol
+from stats_engine.results import FrozenThreshold, Result
+from stats_engine.splits import SPLITS, split_codes
+from stats_engine.study import Study
+from stats_engine.units import joint_labels, key_ranks
+
+
+class Census(Result):
+    """Counted from identifiers, weights and exclusion rules; never from an outcome or a status."""
+
+    rows: int
+    units: int
+    """The units with a row in the split. One that occurs in several runs counts in each."""
+    clusters: int
+    systems: tuple[str, ...]
+    split_units: dict[str, int]
+    shared_clusters: tuple[str, ...]
+    """In the test and in another split. The `same_clusters` scope allows that, if no unit is shared."""
+    shared_units: int
+    thin: tuple[Problem, ...]
+    """What will have too little support even if every result is scored."""
+
+
+def _candidates(study: Study, system: str | None) -> Bools:
+    """(passes, units): the cells of a system that could be scored."""
+    cells = occurs(study.row_cell[study.rule < 0], study.shape[0] * study.shape[1]).reshape(study.shape)
+    own: Bools = cells[study.passes_of(system)] & (study.weight > 0)
+    return own
+
+
+def _thin(run: Run) -> Iterator[Problem]:
+    study, protocol = run.study, run.study.protocol
+    candidates = {system: _candidates(study, system) for system in study.systems}
+
+    def lacking(units: Bools, needed: support.Count) -> dict[str, int]:
+        roll = Roll(study, units)
+        found = support.Count(roll.size, len(roll.clusters))
+        return found.against(needed) if found.short_of(needed) else {}
+
+    def problem(code: Shortfall, counts: dict[str, int], **names: str) -> Problem:
+        return Problem(code=code.value, details={"run": study.run or "", **names, **counts})
+
+    score = protocol.scores[0]
+    for system, cells in candidates.items():
+        units = np.asarray(cells.any(axis=0))
+        if counts := lacking(units, support.minimum(protocol, score).overall):
+            yield problem(Shortfall.THIN_SCORE, counts, system=system or "")
+        for group in protocol.groups:
+            needed = support.minimum(protocol, score, group).overall
+            for place, level in enumerate(group.levels):
+                if counts := lacking(units & (run.levels[group.column] == place), needed):
+                    yield problem(Shortfall.THIN_GROUP, counts, system=system or "", column=group.column, level=level)
+    for hypothesis in protocol.hypotheses:
+        cells = candidates[study.system(hypothesis.system)]
+        units = np.asarray(cells.any(axis=0))
+        if hypothesis.baseline:
+            sides = (cells, candidates[study.system(hypothesis.baseline)])
+            units = np.all([side[side.any(axis=1)].all(axis=0) & side.any() for side in sides], axis=0)
+        if counts := lacking(units, support.minimum(protocol, score, hypothesis).overall):
+            yield problem(Shortfall.THIN_HYPOTHESIS, counts, hypothesis=hypothesis.name)
+
+
+def _across_splits(table: Table, protocol: Protocol) -> tuple[dict[str, int], tuple[str, ...], int]:
+    splits = split_codes(table, protocol)
+    tested = splits == SPLITS.index("test")
+    named = np.all([table.coded(column).codes >= 0 for column in protocol.unit_key], axis=0)
+    unit, units = key_ranks([table.coded(column) for column in protocol.unit_key], len(table))
+    shared_units = occurs(unit[tested & named], units) & occurs(unit[~tested], units)
+    if protocol.columns.run:
+        unit, units = key_ranks([table.coded(c) for c in (*protocol.unit_key, protocol.columns.run)], len(table))
+    counts = {name: int(occurs(unit[splits == place], units).sum()) for place, name in enumerate(SPLITS)}
+    columns = [table.coded(column) for column in protocol.estimand.cluster]
+    cluster, clusters = key_ranks(columns, len(table))
+    shared = occurs(cluster[tested & named], clusters) & occurs(cluster[~tested], clusters)
+    labels = joint_labels(columns, one_member(cluster, clusters)[shared])
+    return {k: n for k, n in counts.items() if n}, tuple(sorted(labels, key=natural_key)), int(shared_units.sum())
+
+
+def check(
+    table: pd.DataFrame,
+    protocol: Protocol,
+    *,
+    split: str = "test",
+    thresholds: Sequence[FrozenThreshold] | None = None,
+    progress: Progress = unwatched,
+) -> Census:
+    """Raises every `InputError` that `evaluate` would with the same arguments, and computes no score."""
+    with arithmetic():
+        prepared = prepare(table, protocol, split, thresholds, Meter(progress))
+    studies = [run.study for run in prepared.runs]
+    units = sum(int(study.has_rows.sum()) for study in studies)
+    firsts = np.concatenate([s.rows[one_member(s.units.cluster[s.row_unit], s.units.clusters)] for s in studies])
+    _, clusters = key_ranks([prepared.table.coded(c).take(firsts) for c in protocol.estimand.cluster], len(firsts))
+    by_split, shared_clusters, shared_units = {split: units}, tuple[str, ...](), 0
+    if protocol.columns.split:
+        by_split, shared_clusters, shared_units = _across_splits(prepared.table, protocol)
+    progress(1.0)
+    return Census(
+        rows=sum(len(study.rows) for study in studies),
+        units=units,
+        clusters=clusters,
+        systems=tuple(sorted({system for study in studies for system in study.systems if system}, key=natural_key)),
+        split_units=by_split,
+        shared_clusters=shared_clusters,
+        shared_units=shared_units,
+        thin=tuple(problem for run in prepared.runs for problem in _thin(run)),
+    )

@@ -1,0 +1,215 @@
+"""Runs a protocol on a table."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from stats_engine.analyses import diagnostics as plots
+from stats_engine.analyses import missing, support
+from stats_engine.analyses.cohorts import Cohort, whole
+from stats_engine.analyses.comparisons import compare
+from stats_engine.analyses.estimates import Assessment
+from stats_engine.analyses.evidence import Ladder
+from stats_engine.analyses.fits import Bench
+from stats_engine.analyses.groups import worst_group
+from stats_engine.analyses.pairing import Pairing
+from stats_engine.analyses.raters import Panel
+from stats_engine.analyses.runs import in_order, merge_runs
+from stats_engine.analyses.thresholds import source_of
+from stats_engine.codes import Note
+from stats_engine.inference.intervals import Uncertainty
+from stats_engine.outcomes import Outcomes, gather
+from stats_engine.preparation import Run, arithmetic, prepare
+from stats_engine.problems import Problem
+from stats_engine.progress import Meter, Progress, stage, unwatched
+from stats_engine.protocol.model import Group, Hypothesis, Protocol, Score
+from stats_engine.results import (
+    Comparison,
+    Diagnostic,
+    FrozenThreshold,
+    GroupLevel,
+    RaterComparison,
+    RaterPanel,
+    Results,
+    RunSummary,
+    ScoreResult,
+    WorstGroup,
+)
+
+PREPARING = 0.15
+"""The share of the progress bar that reading and checking the table take."""
+
+
+class _RunEvaluation:
+    """Scores that read the same outcomes are evaluated together, so that each sample is cut once."""
+
+    def __init__(self, run: Run, bench: Bench, *, diagnostics: bool) -> None:
+        self._run, self._study, self._bench, self._protocol = run, run.study, bench, bench.protocol
+        self._wants_plots = diagnostics
+        self._ladder = Ladder(run.study, bench.protocol.runs, run.date) if bench.protocol.runs else None
+        self._tested: dict[str, Outcomes] = {}
+        self._panels: dict[str, Panel] = {}
+        self._scores: list[ScoreResult] = []
+        self._worst: list[WorstGroup] = []
+        self._summaries: list[RunSummary] = []
+        self._diagnostics: list[Diagnostic] = []
+
+    def _threshold(self, score: Score, cohort: Cohort) -> dict[str, Any]:
+        """Seeds that each have their own threshold leave no single value to show."""
+        frozen = [one for one in self._run.thresholds.get(score.name, [])[cohort.pass_range] if one]
+        values = {one.value for one in frozen}
+        value = values.pop() if len(values) == 1 else None
+        return {"threshold": value, "threshold_source": source_of(frozen[0])} if frozen else {}
+
+    def _assess(self, scores: list[Score], cohort: Cohort, group: Group | None, level: str) -> Iterator[Assessment]:
+        """Records each score's result on one cohort."""
+        estimand, counts = self._protocol.estimand, missing.missing_counts(cohort)
+        shared = {
+            "system": cohort.system,
+            "run": self._study.run,
+            "group": GroupLevel(column=group.column, level=level) if group else None,
+            "effective_n": cohort.effective_n,
+            "dataset_view": estimand.dataset_view,
+            "missing": counts,
+            "reasons": missing.missing_reasons(cohort),
+            "completeness": missing.completeness(counts),
+            "evidence": self._ladder.level(cohort, counts) if self._ladder else None,
+        }
+        for score in scores:
+            assessment = Assessment(cohort, score, support.minimum(self._protocol, score, group), self._bench)
+            fields = assessment.overall.fields(self._bench.alpha) | assessment.bounds() | shared
+            if group is None and self._panels:
+                fields["raters"], notes = self._raters[score.name][cohort.system]
+                fields["notes"] += tuple(notes)
+            fields |= self._threshold(score, cohort)
+            tier = score.reference_tier or estimand.reference_tier
+            self._scores.append(ScoreResult(score=score.name, reference_tier=tier, seeds=assessment.seeds(), **fields))
+            if group is None and self._ladder:
+                samples = [part.sample for part in assessment.fit.parts] if assessment.fit else cohort.samples
+                self._summaries.append(self._ladder.summary(cohort, score, samples, counts))
+            self._bench.meter.step()
+            yield assessment
+
+    @cached_property
+    def _raters(self) -> dict[str, dict[str | None, tuple[RaterPanel, list[Problem]]]]:
+        return {name: panel.results() for name, panel in self._panels.items()}
+
+    def _overall(self, scores: list[Score], cohort: Cohort, uncut: Outcomes) -> None:
+        shared = plots.plot_fields(scores[0], cohort, whole(uncut, cohort.system)) if self._wants_plots else None
+        for assessment in self._assess(scores, cohort, None, ""):
+            if shared is not None and assessment.fit:
+                values, name = plots.cluster_values(assessment.fit), assessment.score.name
+                self._diagnostics.append(
+                    Diagnostic(score=name, system=cohort.system, run=self._study.run, cluster_values=values, **shared)
+                )
+
+    def _groups(self, scores: list[Score], outcomes: Outcomes, system: str | None, group: Group) -> None:
+        found: dict[str, dict[str, Uncertainty | None]] = {score.name: {} for score in scores}
+        for place, level in enumerate(group.levels):
+            cohort = Cohort(outcomes, system, self._run.levels[group.column] == place)
+            for assessment in self._assess(scores, cohort, group, level):
+                found[assessment.score.name][level] = assessment.overall.found
+        alpha, run = self._bench.alpha, self._study.run
+        self._worst += [
+            worst_group(found[s.name], s, alpha, column=group.column, system=system, run=run) for s in scores
+        ]
+
+    def _alike(self, scores: list[Score]) -> None:
+        uncut = gather(self._study, scores[0], self._run.inputs[scores[0].name])
+        outcomes = self._run.cut(scores[0], uncut)
+        self._bench.meter.tick()
+        tested = {hypothesis.score for hypothesis in self._protocol.hypotheses}
+        self._tested |= {score.name: outcomes for score in scores if score.name in tested}
+        for system in self._study.systems:
+            self._overall(scores, whole(outcomes, system), uncut)
+            for group in self._protocol.groups:
+                self._groups(scores, outcomes, system, group)
+
+    def _per_rater(self, hypothesis: Hypothesis) -> list[RaterComparison]:
+        return self._panels[hypothesis.score].comparisons(hypothesis) if self._panels else []
+
+    def _comparisons(self) -> list[Comparison]:
+        pairings = [Pairing(one, self._tested[one.score], self._bench) for one in self._protocol.hypotheses]
+        return compare(pairings, self._bench, self._per_rater)
+
+    def _undeclared_levels(self) -> Iterator[Problem]:
+        for group in self._protocol.groups:
+            outside = (self._run.levels[group.column] < 0) & self._study.has_rows
+            if outside.any():
+                labels = tuple(self._study.attribute(group.column).take(outside).present()[1][:10])
+                yield Note.LEVELS_UNDECLARED.problem(column=group.column, count=int(outside.sum()), labels=labels)
+
+    def _with_operating_point(self, diagnostic: Diagnostic) -> Diagnostic:
+        """Marks on a score's ROC curve the threshold that another score puts on the same prediction."""
+
+        def curve(one: Diagnostic) -> tuple[object, ...]:
+            score = self._protocol.score(one.score)
+            return one.system, score.reference, score.prediction, score.positive, score.reduce
+
+        points = (other.operating_point for other in self._diagnostics if curve(other) == curve(diagnostic))
+        point = diagnostic.operating_point or next(filter(None, points), None)
+        return diagnostic.model_copy(update={"operating_point": point}) if diagnostic.roc else diagnostic
+
+    def results(self) -> Results:
+        protocol = self._protocol
+        if protocol.columns.rater:
+            self._panels = {score.name: Panel(self._run, score, self._bench) for score in protocol.scores}
+        alike: dict[tuple[object, ...], list[Score]] = {}
+        for score in protocol.scores:
+            alike.setdefault(self._run.identity(score), []).append(score)
+        for scores in alike.values():
+            self._alike(scores)
+        rank = {score.name: place for place, score in enumerate(protocol.scores)}
+        by_score: dict[str, list[Any]] = {
+            "scores": self._scores,
+            "worst_groups": self._worst,
+            "runs": self._summaries,
+            "diagnostics": list(map(self._with_operating_point, self._diagnostics)),
+        }
+        ordered: dict[str, Any] = {name: sorted(items, key=lambda i: rank[i.score]) for name, items in by_score.items()}
+        return Results(comparisons=tuple(self._comparisons()), notes=tuple(self._undeclared_levels()), **ordered)
+
+
+def _protocol_notes(protocol: Protocol, split: str) -> Iterator[Problem]:
+    if any(score.threshold and score.threshold.split == split for score in protocol.scores):
+        yield Note.REHEARSED_ON_THRESHOLD_SPLIT.problem(split=split)
+    if protocol.estimand.scope == "same_clusters":
+        yield Note.SAME_CLUSTERS_SCOPE.problem()
+    if (runs := protocol.runs) and runs.preset and set(protocol.estimand.cluster) != {runs.prompt, runs.model} - {None}:
+        yield Note.CLUSTERED_BY_PROMPT.problem(columns=protocol.estimand.cluster)
+
+
+def evaluate(
+    table: pd.DataFrame,
+    protocol: Protocol,
+    *,
+    thresholds: Sequence[FrozenThreshold] | None = None,
+    progress: Progress = unwatched,
+    split: str = "test",
+    diagnostics: bool = False,
+) -> Results:
+    """Every declared result on the rows of `split`; any split but the test is a rehearsal.
+
+    Without frozen `thresholds`, selects them by their rules. `progress` cancels by raising. `diagnostics` adds what the
+    plots need. Raises `InputError` if the table does not fit the protocol.
+    """
+    with arithmetic():
+        prepared = prepare(table, protocol, split, thresholds, Meter(stage(progress, 0, PREPARING)))
+        cohorts = 1 + sum(len(group.levels) for group in protocol.groups)
+        steps = sum(len(run.study.systems) for run in prepared.runs) * cohorts * len(protocol.scores)
+        steps += 2 * len(protocol.hypotheses) * len(prepared.runs)
+        bench = Bench(protocol, Meter(stage(progress, PREPARING, 1), steps))
+        latest = in_order({run.study.run or "": run.date for run in prepared.runs})[-1]
+        parts = [
+            (
+                protocol,
+                _RunEvaluation(run, bench, diagnostics=diagnostics and (run.study.run or "") == latest).results(),
+            )
+            for run in prepared.runs
+        ]
+        merged = merge_runs(parts) if len(parts) > 1 else parts[0][1]
+    progress(1.0)
+    notes = (*_protocol_notes(protocol, split), *merged.notes)
+    return merged.model_copy(update={"thresholds": prepared.thresholds, "notes": notes})

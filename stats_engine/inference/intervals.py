@@ -1,0 +1,208 @@
+"""Intervals at any level from an estimate's jackknife and bootstrap values."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from stats_engine.arrays import Floats, finite
+from stats_engine.protocol.model import Method
+from stats_engine.results import Interval
+
+Limits = tuple[float, float]
+Ends = Callable[[float], Limits]
+"""From alpha to the two ends of the interval. An open end is infinite."""
+
+UNBOUNDED: Limits = (-math.inf, math.inf)
+ROUNDING = 1e-12
+
+
+def t_quantile(df: float, alpha: float) -> float:
+    return -float(special.stdtrit(df, alpha / 2))
+
+
+def satterthwaite(terms: Sequence[tuple[float, float]]) -> float:
+    """The degrees of freedom of a sum of independent variances, each given with its own."""
+    total = sum(variance for variance, _ in terms)
+    return 1 / sum((variance / total) ** 2 / df for variance, df in terms) if total else terms[0][1]
+
+
+def size_df(exposure: Floats) -> float:
+    """Degrees of freedom from the clusters' sizes alone: G - 1 when they are equal. The least over the rows."""
+    least = math.inf
+    for sizes in exposure:
+        odds = sizes / (sizes.sum() - sizes)
+        squares = odds * odds
+        total = float(squares.sum())
+        df = float(odds.sum()) ** 2 / (total + float(squares @ (total - squares)))
+        least = min(least, df if df > 1 else 1.0)
+    return least
+
+
+@dataclass(frozen=True)
+class Variation:
+    """How an estimate moves: without each cluster, under the bootstrap, and from seed to seed."""
+
+    estimate: float
+    deviations: Floats
+    """The estimate without each cluster, minus the full estimate."""
+    size_df: float
+    replicates: Floats | None = None
+    seed_terms: tuple[tuple[float, float], ...] = ()
+    """The variance that each system's seeds add, with its degrees of freedom."""
+    size: float = 0.0
+    """The size of the numbers that the estimate came from, against which rounding error is judged."""
+
+    @cached_property
+    def cluster_variance(self) -> float:
+        clusters = len(self.deviations)
+        variance = (clusters - 1) / clusters * float(self.deviations @ self.deviations)
+        return variance if math.sqrt(variance) > ROUNDING * max(self.size, abs(self.estimate)) else 0.0
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each cluster's share of the clusters' variance."""
+        squares = self.deviations * self.deviations
+        return squares / squares.sum() if self.cluster_variance else np.zeros_like(squares)
+
+    @cached_property
+    def se(self) -> float:
+        return math.sqrt(self.cluster_variance + sum(variance for variance, _ in self.seed_terms))
+
+    @cached_property
+    def df(self) -> float:
+        unevenness = float(self.shares @ self.shares) - 1 / len(self.shares)
+        from_data = min(self.size_df, 2 / unevenness) if unevenness > 0 else self.size_df
+        return satterthwaite([(self.cluster_variance, 2 / (1 / self.size_df + 1 / from_data)), *self.seed_terms])
+
+    @property
+    def undefined(self) -> int:
+        return 0 if self.replicates is None else int(np.count_nonzero(~np.isfinite(self.replicates)))
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    estimate: float
+    se: float
+    df: float
+    ends: Ends
+
+    def interval(self, alpha: float) -> Interval:
+        low, high = self.ends(alpha)
+        return Interval(estimate=finite(self.estimate), low=finite(low), high=finite(high), se=finite(self.se))
+
+    def mapped(self, shift: float, factor: float = 1.0) -> "Uncertainty":
+        """Of `(estimate + shift) * factor`, for a positive factor."""
+
+        def ends(alpha: float) -> Limits:
+            low, high = self.ends(alpha)
+            return (low + shift) * factor, (high + shift) * factor
+
+        return Uncertainty((self.estimate + shift) * factor, self.se * factor, self.df, ends)
+
+    def folded(self) -> "Uncertainty":
+        """Of the absolute value."""
+
+        def ends(alpha: float) -> Limits:
+            low, high = self.ends(alpha)
+            return max(0.0, low, -high), max(-low, high)
+
+        return replace(self, estimate=abs(self.estimate), ends=ends)
+
+
+def t_ends(estimate: float, se: float, df: float, limits: Limits) -> Ends:
+    """A t interval on the scale that stretches the limits to infinity, mapped back.
+
+    That is the logit between two limits (Fisher's z for -1 to 1) and the logarithm above one.
+    """
+    low, high = limits
+
+    def ends(alpha: float) -> Limits:
+        reach = t_quantile(df, alpha) * se
+        if not low < estimate < high or low == -math.inf:
+            return estimate - reach, estimate + reach
+        if high == math.inf:
+            factor = math.exp(min(reach / (estimate - low), 300))
+            return low + (estimate - low) / factor, low + (estimate - low) * factor
+        below, above = estimate - low, high - estimate
+        factor = math.exp(min(reach * (1 / below + 1 / above), 300))
+        return low + (high - low) / (1 + above / below * factor), high - (high - low) / (1 + below / above * factor)
+
+    return ends
+
+
+def bootstrap_ends(variation: Variation, replicates: Floats, *, adjusted: bool) -> Ends | None:
+    """The percentile interval, or Efron's BCa. No end lies beyond the most extreme resample."""
+    ordered = np.sort(replicates)
+    ordered = ordered[np.searchsorted(ordered, -np.inf, "right") : np.searchsorted(ordered, np.inf)]
+    count = len(ordered)
+    if count < 2:
+        return None
+    bias = acceleration = 0.0
+    if adjusted:
+        near = 1e-7 * variation.se + 1e-15 * abs(variation.estimate)
+        below, up_to = np.searchsorted(ordered, (variation.estimate - near, variation.estimate + near)).tolist()
+        bias = float(special.ndtri(min(max((below + up_to) / 2, 0.5), count - 0.5) / count))
+        influence = variation.deviations.mean() - variation.deviations
+        if spread := math.sqrt(influence @ influence):
+            influence /= spread
+            acceleration = float(influence * influence @ influence) / 6
+
+    def end(z: float) -> float:
+        stretch = 1 - acceleration * (bias + z)
+        share = float(special.ndtr(bias + (bias + z) / stretch)) if stretch > 0 else float(z > 0)
+        place = min(max(share * (count + 1) - 1, 0), count - 1)
+        lower = min(int(place), count - 2)
+        return float(ordered[lower] + (place - lower) * (ordered[lower + 1] - ordered[lower]))
+
+    def ends(alpha: float) -> Limits:
+        z = float(special.ndtri(alpha / 2))
+        return end(z), end(-z)
+
+    return ends
+
+
+def binomial_ends(estimate: float, trials: float, limits: Limits = (0.0, 1.0)) -> Ends:
+    """Clopper and Pearson's exact interval, stretched over the limits."""
+    low, high = limits
+    successes = min(max((estimate - low) / (high - low), 0), 1) * trials
+
+    def gap(count: float, alpha: float) -> float:
+        return (high - low) * float(special.betaincinv(count, trials - count + 1, alpha / 2)) if count > 1e-9 else 0.0
+
+    return lambda alpha: (low + gap(successes, alpha), high - gap(trials - successes, alpha))
+
+
+def unseen_ends(estimate: float, trials: int, differing: int, span: float) -> Ends:
+    """The room that a difference of rates must leave for clusters, not yet seen, in which the systems disagree."""
+
+    def ends(alpha: float) -> Limits:
+        reach = span * (1 - (alpha / 2) ** (1 / trials)) / (1 + differing)
+        return estimate - reach, estimate + reach
+
+    return ends
+
+
+def method_parts(variation: Variation, method: Method, scale: Limits) -> list[Ends]:
+    """The intervals of which the method takes the wider end on each side."""
+    parts = []
+    if variation.replicates is not None and variation.cluster_variance + np.ptp(variation.replicates) != 0:
+        parts.append(bootstrap_ends(variation, variation.replicates, adjusted=method != "percentile_bootstrap"))
+    # Resampling clusters cannot show the seeds' variance, so with seeds every method has the t part.
+    if method in ("corrected_bootstrap", "cluster_jackknife") or variation.seed_terms or not any(parts):
+        parts.append(t_ends(variation.estimate, variation.se, variation.df, scale))
+    return [part for part in parts if part]
+
+
+def widest(variation: Variation, parts: Sequence[Ends], limits: Limits) -> Uncertainty:
+    """The wider end of the parts on each side, within the limits and never short of the estimate."""
+    estimate = variation.estimate
+
+    def ends(alpha: float) -> Limits:
+        lows, highs = zip(*(part(alpha) for part in parts), strict=True)
+        return min(max(min(lows), limits[0]), estimate), max(min(max(highs), limits[1]), estimate)
+
+    return Uncertainty(estimate, variation.se, variation.df, ends)

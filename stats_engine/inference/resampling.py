@@ -1,0 +1,132 @@
+"""Which clusters each bootstrap replicate holds.
+
+A column of multinomial counts, turned by a few places, is another draw from the same multinomial. So with many
+clusters each column serves several replicates, and the bootstrap is one matrix product with little to draw. Turning a
+column over no more than a sixteenth of its length keeps the Monte Carlo error at that of independent draws.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.sparse import csr_array
+
+from stats_engine.arrays import Floats, Ints
+from stats_engine.progress import Meter
+
+Matrix = Floats | csr_array
+WORKING_CELLS = 1 << 19
+"""The size of the arrays in inner loops: large enough to hide Python's overhead, small enough for the cache."""
+KEPT_CELLS = 1 << 24
+COLUMNS = 64
+
+
+@dataclass(frozen=True)
+class Block:
+    """Cluster weights for `turns * columns` replicates. Under turn k they are `counts[k : k + clusters]`."""
+
+    counts: Floats
+    turns: int = 1
+
+    @property
+    def clusters(self) -> int:
+        return len(self.counts) - self.turns + 1
+
+    def weights(self, most_columns: int) -> Iterator[Floats]:
+        """(clusters, replicates) matrices, in the order of the replicates."""
+        for turn in range(self.turns):
+            for start in range(0, self.counts.shape[1], most_columns):
+                yield self.counts[turn : turn + self.clusters, start : start + most_columns]
+
+    def totals(self, sums: Matrix) -> Iterator[Floats]:
+        """The products of (sums, clusters) with those matrices."""
+        rows = sums.shape[0]
+        together = min(self.turns, 4 * WORKING_CELLS // (rows * max(self.counts.shape)), 128 // rows)
+        if together < 2 or not isinstance(sums, np.ndarray):
+            for weights in self.weights(max(8, WORKING_CELLS // rows)):
+                yield sums @ weights
+            return
+        # A product with two or three rows wastes the processor, so several turns of the sums are stacked into one.
+        padded = np.zeros((rows, self.clusters + 2 * (together - 1)))
+        padded[:, together - 1 : together - 1 + self.clusters] = sums
+        stacked = np.ascontiguousarray(sliding_window_view(padded, self.clusters + together - 1, axis=1)[:, ::-1])
+        for start in range(0, self.turns, together):
+            turns = min(together, self.turns - start)
+            reach = self.clusters + turns - 1
+            product = stacked[:, :turns, :reach].reshape(rows * turns, reach) @ self.counts[start : start + reach]
+            yield product.reshape(rows, -1)
+
+
+Replicator = Callable[[Block], Iterator[Floats]]
+"""Yields a score under each of a block's replicates, a piece at a time."""
+
+
+class Resampler:
+    """Seeded draws, shared by all the estimates that have the same number of clusters."""
+
+    def __init__(self, resamples: int, seed: int, meter: Meter) -> None:
+        self.resamples = resamples
+        self.meter = meter
+        self._seed = seed
+        self._kept: dict[int, list[Block]] = {}
+        self._scrambles: dict[int, Ints] = {}
+
+    def stream(self, *name: int) -> np.random.Generator:
+        return np.random.default_rng([self._seed, *name])
+
+    def seating(self, keys: Sequence[Floats]) -> Ints:
+        """The cluster that takes each row of the counts.
+
+        Clusters are ranked by what they hold, never by name, so relabelling them changes no result. The ranks are then
+        scrambled, because neighbouring rows must be unrelated for the turns of a column to be.
+        """
+        clusters = len(keys[0])
+        if clusters not in self._scrambles:
+            self._scrambles[clusters] = self.stream(0, clusters).permutation(clusters)
+        rounded = [np.rint(key * (2.0**30 / (np.abs(key).max() or 1.0))) for key in reversed(keys)]
+        return np.lexsort(rounded)[self._scrambles[clusters]]
+
+    def _draw(self, clusters: int, columns: int, turns: int, number: int) -> Block:
+        stream = self.stream(1, clusters, number)
+        counts = np.empty((clusters + turns - 1, columns))
+        step = max(1, WORKING_CELLS // clusters)
+        for start in range(0, columns, step):
+            width = min(step, columns - start)
+            drawn = stream.integers(0, clusters, (clusters, width)) * width + np.arange(width)
+            tally = np.bincount(drawn.ravel(), minlength=clusters * width)
+            counts[:clusters, start : start + width] = tally.reshape(clusters, width)
+            self.meter.tick()
+        counts[clusters:] = counts[: turns - 1]
+        return Block(counts, turns)
+
+    def blocks(self, clusters: int) -> Iterator[Block]:
+        """At least `resamples` replicates. Memory does not grow with their number."""
+        if clusters in self._kept:
+            return iter(self._kept[clusters])
+        turns = max(1, min(clusters // 16, math.ceil(self.resamples / COLUMNS), 160))
+        columns = math.ceil(self.resamples / turns)
+        width = max(WORKING_CELLS // clusters, min(COLUMNS, KEPT_CELLS // clusters), 4)
+        blocks = (
+            self._draw(clusters, min(width, columns - start), turns, number)
+            for number, start in enumerate(range(0, columns, width))
+        )
+        if columns * clusters > KEPT_CELLS:
+            return blocks
+        if sum(block.counts.size for kept in self._kept.values() for block in kept) + columns * clusters > KEPT_CELLS:
+            self._kept.clear()
+        self._kept[clusters] = list(blocks)
+        return iter(self._kept[clusters])
+
+    def replicate(self, replicator: Replicator, blocks: Iterator[Block]) -> Floats:
+        pieces, done = [], 0
+        for block in blocks:
+            for piece in replicator(block):
+                pieces.append(piece)
+                done += len(piece)
+                self.meter.tick(min(1.0, done / self.resamples))
+        return np.concatenate(pieces)
+
+    def bootstrap(self, replicator: Replicator, clusters: int) -> Floats:
+        return self.replicate(replicator, self.blocks(clusters))[: self.resamples]

@@ -1,0 +1,89 @@
+"""Reads and checks the outcome columns of one score, row by row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stats_engine.arrays import Floats
+from stats_engine.codes import TableFault
+from stats_engine.columns import refuse
+from stats_engine.labels import read_classes
+from stats_engine.measurement_units import check_measurement_units
+from stats_engine.problems import Problem
+from stats_engine.protocol.model import Score
+from stats_engine.protocol.uses import input_uses
+from stats_engine.scores.catalogue import KINDS
+from stats_engine.study import Study
+
+
+@dataclass(frozen=True)
+class Input:
+    """One number per row of the study, NaN where there is none. Labels are class numbers."""
+
+    values: Floats
+    is_label: bool
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`value` is the value or the prediction; `reference` is the reference or the denominator."""
+
+    value: Input
+    reference: Input | None
+    classes: tuple[str, ...] = ()
+    notes: tuple[Problem, ...] = ()
+
+
+def reading(score: Score) -> tuple[object, ...]:
+    """Scores with the same reading have the same inputs, and pass the same checks."""
+    kind = KINDS[score.kind]
+    named = (score.value, tuple(score.terms.items()), score.denominator, score.reference, score.prediction)
+    options = (score.positive, score.threshold, score.weighting, score.scale, score.range, score.reduce)
+    checks = (kind.family, kind.binary, kind.needs_probability, score.kind == "accuracy", score.same_units)
+    return (*named, *options, *checks, *input_uses(score).items())
+
+
+def _numbers(study: Study, score: Score, role: str) -> Floats:
+    if role == "value" and score.terms:
+        terms = sorted(score.terms.items())
+        column = terms[0][0]
+        values: Floats = np.sum([c * study.table.numbers(name, study.rows, study.usable) for name, c in terms], axis=0)
+    else:
+        column = getattr(score, role)
+        values = study.table.numbers(column, study.rows, study.usable)
+    if role == "denominator":
+        refuse(TableFault.DENOMINATOR_NEGATIVE, study.rows[values < 0], column=column)
+    if KINDS[score.kind].needs_probability:
+        refuse(TableFault.NOT_A_PROBABILITY, study.rows[(values < 0) | (values > 1)], column=column, score=score.name)
+    return values
+
+
+def _check_range(study: Study, score: Score, role: str, values: Floats, low: float, high: float) -> None:
+    slack = 1e-9 * (high - low)  # A weighted sum may overshoot its range by a rounding error.
+    outside = study.rows[(values < low - slack) | (values > high + slack)]
+    column = getattr(score, role) or min(score.terms)
+    refuse(TableFault.OUTSIDE_DECLARED_RANGE, outside, column=column, score=score.name, low=low, high=high)
+
+
+def read_inputs(study: Study, score: Score) -> Inputs:
+    """Raises `InputError` for cells that the score cannot use. Rows that failed or are ruled out are not read."""
+    kind, uses = KINDS[score.kind], input_uses(score)
+    numbers = {role: _numbers(study, score, role) for role, use in uses.items() if use == "number"}
+    if kind.family == "measurements" and not score.same_units:
+        check_measurement_units(study, score, numbers["reference"], numbers["prediction"])
+    if score.range:
+        for role, values in numbers.items():
+            _check_range(study, score, role, values, *score.range)
+    read = {role: Input(values, False) for role, values in numbers.items()}
+    classes = None
+    if roles := [role for role, use in uses.items() if use == "label"]:
+        binary = kind.binary or score.threshold is not None
+        classes = read_classes(study, score, [getattr(score, role) for role in roles], binary=binary)
+        # The successes of a proportion can be averaged, so they count as numbers from here on.
+        read |= {role: Input(codes, kind.family != "value") for role, codes in zip(roles, classes.codes, strict=True)}
+    return Inputs(
+        read.get("value") or read["prediction"],
+        read.get("reference") or read.get("denominator"),
+        classes.names if classes else (),
+        classes.notes if classes else (),
+    )

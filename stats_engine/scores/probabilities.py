@@ -1,0 +1,192 @@
+"""Scores of a predicted number against a reference label."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+
+from stats_engine.arrays import Floats, Ints, dense_ranks, totals
+from stats_engine.codes import Note
+from stats_engine.inference.resampling import WORKING_CELLS, Block, Replicator, Resampler
+from stats_engine.protocol.model import Score
+from stats_engine.scores.classification import PAIR, RATE
+from stats_engine.scores.kind import NOT_NEGATIVE, SHARE, Kind, average, averaging
+from stats_engine.scores.statistic import Sample, Statistic, Sums
+
+SUREST = 1e-15
+"""A probability of 0 for what happened counts as this, or log loss would be infinite."""
+MOST_TABLE_CLUSTERS = 4000
+PRECISION_STEPS = 256
+
+
+class Ranked(Statistic):
+    """The weight of each class at each distinct prediction, from the lowest to the highest."""
+
+    def __init__(self, sample: Sample) -> None:
+        self._sample = sample
+        self._level, self._levels = dense_ranks(sample.value)
+        self._positive = sample.weight * sample.reference
+        self._negative = sample.weight - self._positive
+        self.positives = totals(self._level, self._positive, self._levels)
+        self.negatives = totals(self._level, self._negative, self._levels)
+        self.exposure = np.array([self._by_cluster(self._positive), self._by_cluster(self._negative)])
+
+    def _by_cluster(self, values: Floats) -> Floats:
+        return totals(self._sample.cluster, values, self._sample.clusters)
+
+
+def _up_to_middle(weights: Floats) -> Floats:
+    return np.cumsum(weights) - weights / 2
+
+
+class Auc(Ranked):
+    """The weighted share of positive-negative pairs in the right order; a tie counts half."""
+
+    def __init__(self, sample: Sample) -> None:
+        super().__init__(sample)
+        beaten, beating = _up_to_middle(self.negatives), _up_to_middle(self.positives[::-1])[::-1]
+        self._wins = self.positives @ beaten
+        self.estimate = float(self._wins / self.exposure.sum(axis=1).prod())
+        self.credit = self._by_cluster(self._positive * beaten[self._level] + self._negative * beating[self._level])
+
+    def left_out(self) -> Floats:
+        """A cluster's credit counts the pairs that lie wholly inside it twice."""
+        sample, inside = self._sample, np.zeros(self._sample.clusters)
+        if self.exposure.all(axis=0).any():
+            level, levels = dense_ranks(sample.cluster * self._levels + self._level)
+            earlier = np.cumsum(self.exposure[1]) - self.exposure[1]
+            beaten = _up_to_middle(totals(level, self._negative, levels))[level] - earlier[sample.cluster]
+            inside = self._by_cluster(self._positive * beaten)
+        pairs = (self.exposure.sum(axis=1, keepdims=True) - self.exposure).prod(axis=0)
+        values: Floats = (self._wins - self.credit + inside) / pairs
+        return values
+
+    def _steps(self, seating: Ints) -> tuple[csr_array, csr_array]:
+        """(steps, clusters) weights such that the positives of a step beat the negatives up to and including it.
+
+        Neighbours of one class share a step. A tied negative lies half before the positives and half after.
+        """
+        has_positive, has_negative = self.positives > 0, self.negatives > 0
+        closes = has_positive & (has_negative | np.append(has_negative[1:], False))
+        step = (np.cumsum(closes) - closes)[self._level]
+        seat = np.argsort(seating)[self._sample.cluster]
+        positive, negative = np.flatnonzero(self._positive), np.flatnonzero(self._negative)
+        tied = has_positive[self._level[negative]]
+        halved, again = self._negative[negative] / (1 + tied), negative[tied]
+        shape = (int(closes.sum()) + 1, len(seating))
+        places = (np.append(step[negative], step[again] + 1), np.append(seat[negative], seat[again]))
+        return (
+            csr_array((self._positive[positive], (step[positive], seat[positive])), shape=shape),
+            csr_array((np.append(halved, halved[tied]), places), shape=shape),
+        )
+
+    def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
+        positives, negatives = self._steps(seating)
+        steps, clusters = positives.shape
+        exposure = self.exposure[:, seating]
+        width = max(8, WORKING_CELLS // 2 // steps)
+        # Rough nanoseconds: one sweep of the steps, and the product with a cluster-by-cluster table of wins.
+        sweep, product = positives.nnz + negatives.nnz + 4 * steps, 0.06 * clusters**2
+        table = None
+        if clusters <= MOST_TABLE_CLUSTERS and clusters * sweep < resampler.resamples * (sweep - product):
+            table, by_cluster, across = np.empty((clusters, clusters)), csc_array(negatives), csr_array(positives.T)
+            for start in range(0, clusters, width):
+                beaten = by_cluster[:, start : start + width].toarray(order="C")
+                table[:, start : start + width] = across @ np.cumsum(beaten, axis=0, out=beaten)
+                resampler.meter.tick()
+            width = max(64, WORKING_CELLS // clusters)
+
+        def one_piece(weights: Floats) -> Floats:
+            if table is None:
+                beaten = negatives @ weights
+                wins = np.einsum("sr,sr->r", positives @ weights, np.cumsum(beaten, axis=0, out=beaten))
+            else:
+                wins = np.einsum("gr,gr->r", weights, table @ weights)
+            values: Floats = wins / (exposure @ weights).prod(axis=0)
+            return values
+
+        def replicate(block: Block) -> Iterator[Floats]:
+            return map(one_piece, block.weights(width))
+
+        return replicate
+
+
+def _step_precision(positives: Floats, negatives: Floats, late: Floats | float = 0.0) -> Floats:
+    """Average precision from (steps, replicates) weights, the highest predictions first.
+
+    `late` is the share of a step's own weight that has not yet been passed, on average, at its positives.
+    """
+    both = positives + negatives
+    found, passed = np.cumsum(positives, axis=0) - late * positives, np.cumsum(both, axis=0) - late * both
+    precision: Floats = (positives * found / np.maximum(passed, 1e-300)).sum(axis=0) / positives.sum(axis=0)
+    return precision
+
+
+class AveragePrecision(Ranked):
+    """The mean, over the positives, of the precision at each one's prediction.
+
+    The estimate is exact. Where the positives have very many distinct predictions, resamples merge neighbouring ones
+    into steps, finest at the top, and are shifted so that the full sample gives the exact estimate.
+    """
+
+    def __init__(self, sample: Sample) -> None:
+        super().__init__(sample)
+        self.estimate = float(_step_precision(self.positives[::-1, None], self.negatives[::-1, None])[0])
+        precision = np.cumsum(self.positives[::-1]) / np.cumsum((self.positives + self.negatives)[::-1])
+        self.credit = self._by_cluster(self._positive * precision[::-1][self._level])
+
+    @cached_property
+    def _sums(self) -> Sums:
+        has_positive = self.positives > 0
+        count = int(has_positive.sum())
+        rank = count - np.cumsum(has_positive)
+        merged = np.arange(count)
+        if count > PRECISION_STEPS:
+            merged, _ = dense_ranks(np.floor(PRECISION_STEPS * np.sqrt(merged / count)))
+        steps = int(merged[-1]) + 1
+        step = np.append(merged, steps)[rank]
+        weight, squares = (totals(step, self.positives**power, steps + 1) for power in (1, 2))
+        late = np.nan_to_num((1 - squares / weight**2) / 2)[:, None]
+        sums = [self._sample.by_class(step[self._level], steps + 1, part) for part in (self._positive, self._negative)]
+
+        def coarse(t: Floats) -> Floats:
+            return _step_precision(t[: steps + 1], t[steps + 1 :], late)
+
+        shift = self.estimate - Sums(sums, coarse, self.exposure).estimate
+        return Sums(sums, lambda t: coarse(t) + shift, self.exposure)
+
+    def left_out(self) -> Floats:
+        return self._sums.left_out()
+
+    def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
+        return self._sums.replicator(seating, resampler)
+
+
+def _squared_error(sample: Sample, score: Score) -> tuple[Floats, None]:
+    return (sample.value - sample.reference) ** 2, None
+
+
+def _surprise(sample: Sample, score: Score) -> tuple[Floats, None]:
+    return -np.log(np.maximum(np.where(sample.reference == 1, sample.value, 1 - sample.value), SUREST)), None
+
+
+def _log_loss(sample: Sample, score: Score) -> Statistic:
+    surprise, _ = _surprise(sample, score)
+    statistic = average(sample, surprise)
+    if clipped := int(np.count_nonzero(surprise >= -np.log(SUREST))):
+        statistic.notes = (Note.PROBABILITIES_CLIPPED.problem(count=clipped),)
+    return statistic
+
+
+OPTIONS = ("positive",)
+LOSS: dict[str, Any] = {"direction": "lower", "binary": True, "needs_probability": True}
+KINDS = {
+    "auc": Kind("probability", PAIR, OPTIONS, lambda sample, _: Auc(sample), binary=True, needs="two", **RATE),
+    "average_precision": Kind(
+        "probability", PAIR, OPTIONS, lambda sample, _: AveragePrecision(sample), binary=True, needs="two", **RATE
+    ),
+    "brier": averaging("probability", PAIR, OPTIONS, _squared_error, limits=SHARE, **LOSS),
+    "log_loss": Kind("probability", PAIR, OPTIONS, _log_loss, limits=NOT_NEGATIVE, outcome=_surprise, **LOSS),
+}

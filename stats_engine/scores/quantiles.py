@@ -1,0 +1,182 @@
+"""Scores that depend on the order of the values: quantiles and the interquartile mean."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from stats_engine.arrays import Floats, Ints, stable_order, totals
+from stats_engine.inference.intervals import Ends, Limits, Variation, size_df, t_ends
+from stats_engine.inference.resampling import WORKING_CELLS, Block, Replicator, Resampler
+from stats_engine.scores.statistic import Sample, Statistic
+
+Search = Callable[[Floats], tuple[Floats, Floats]]
+"""For a target weight in each replicate: the centred value at which the running weight reaches it, and the weighted
+sum of the centred values up to that weight."""
+
+NUDGE = 1e-10
+
+
+class Ordered(Statistic):
+    """Sorts the rows once. Each replicate then finds its place in two steps: a stretch of rows, and a row in it."""
+
+    def __init__(self, sample: Sample) -> None:
+        order = np.argsort(sample.value, kind="stable")
+        self._sample = sample
+        self._sorted = sample.value[order]
+        self._centre = float(self._sorted[len(order) // 2])
+        self._value, self._weight = self._sorted - self._centre, sample.weight[order]
+        self._cluster = sample.cluster[order]
+        self._running = np.cumsum(self._weight)
+        self.exposure = sample.cluster_weight[None]
+        self.credit = sample.total(sample.value)
+        units = sample.cluster_units.sum(keepdims=True)
+        self.estimate = float(self._from(self._search_all, self._running[-1:], units)[0])
+
+    @abstractmethod
+    def _from(self, search: Search, weight: Floats, units: Floats) -> Floats:
+        """The score of each replicate, given its total weight and its number of units."""
+
+    @cached_property
+    def _running_sum(self) -> Floats:
+        return np.cumsum(self._weight * self._value)
+
+    def _row(self, target: Floats) -> Ints:
+        return np.minimum(np.searchsorted(self._running, target), len(self._running) - 1)
+
+    def _search_all(self, target: Floats) -> tuple[Floats, Floats]:
+        row = self._row(target)
+        return self._value[row], self._running_sum[row] - (self._running[row] - target) * self._value[row]
+
+    def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
+        rows, clusters = len(self._value), len(seating)
+        length = math.ceil(rows / max(1, min(math.sqrt(200 * rows / clusters), 4 * WORKING_CELLS / clusters)))
+        stretches = math.ceil(rows / length)
+        padding = (0, stretches * length - rows)
+        seat = np.pad(np.argsort(seating)[self._cluster], padding).reshape(stretches, length)
+        weight = np.pad(self._weight, padding).reshape(seat.shape)
+        value = np.pad(self._value, padding, "edge").reshape(seat.shape)
+        place = ((np.arange(stretches)[:, None] + 1) * clusters + seat).ravel()
+        before = [
+            totals(place, part.ravel(), (stretches + 1) * clusters).reshape(-1, clusters).cumsum(axis=0)
+            for part in (weight, weight * value)
+        ]
+        units = self._sample.cluster_units[seating]
+
+        def one_piece(weights: Floats) -> Floats:
+            running, column = before[0] @ weights, np.arange(weights.shape[1])
+
+            def search(target: Floats) -> tuple[Floats, Floats]:
+                stretch = np.count_nonzero(running[1:-1] < target, axis=0)
+                inside = weights[seat[stretch], column[:, None]] * weight[stretch]
+                left = target - running[stretch, column]
+                passed = np.cumsum(inside, axis=1) < left[:, None]
+                found = value[stretch, np.minimum(np.count_nonzero(passed, axis=1), length - 1)]
+                inside *= passed
+                whole = np.einsum("rg,gr->r", before[1][stretch], weights) + np.einsum(
+                    "rl,rl->r", inside, value[stretch]
+                )
+                return found, whole + (left - inside.sum(axis=1)) * found
+
+            return np.where(running[-1] > 0, self._from(search, running[-1], units @ weights), np.nan)
+
+        def replicate(block: Block) -> Iterator[Floats]:
+            return map(one_piece, block.weights(max(8, WORKING_CELLS // 4 // max(length, stretches))))
+
+        return replicate
+
+
+class Quantile(Ordered):
+    """The value at which the running weight reaches q; midway between two values where it falls between them."""
+
+    def __init__(self, sample: Sample, q: float) -> None:
+        self._q = q
+        super().__init__(sample)
+        self.estimate = sum(self._at(q + nudge) for nudge in (-NUDGE, NUDGE)) / 2
+
+    def _from(self, search: Search, weight: Floats, units: Floats) -> Floats:
+        lower, upper = (search(weight * (self._q + nudge))[0] for nudge in (-NUDGE, NUDGE))
+        return self._centre + (lower + upper) / 2
+
+    def _at(self, share: float) -> float:
+        return float(self._sorted[self._row(share * self._running[-1:])[0]])
+
+    @cached_property
+    def _share_below(self) -> Variation:
+        """The less certain of the shares below, and at or below, the estimate."""
+        sample, weight = self._sample, self._sample.cluster_weight
+        present = weight > 0
+        options = []
+        for below in (sample.total(sample.value < self.estimate), sample.total(sample.value <= self.estimate)):
+            share = below.sum() / weight.sum()
+            deviations = (below.sum() - below[present]) / (weight.sum() - weight[present]) - share
+            options.append(Variation(float(share), deviations, size_df(self.exposure), size=1.0))
+        return max(options, key=lambda option: option.se)
+
+    @cached_property
+    def _share_ends(self) -> Ends:
+        # Where the share happens not to vary between clusters, independent units set the least uncertainty.
+        units = float(self._sample.cluster_units.sum())
+        se = max(self._share_below.se, math.sqrt(self._q * (1 - self._q) / units))
+        return t_ends(self._q, se, self._share_below.df, (0.0, 1.0))
+
+    def woodruff(self, alpha: float) -> Limits:
+        """Woodruff's interval: that of the share below the quantile, read off the distribution.
+
+        An end that falls within the outermost unit is open.
+        """
+        low, high = self._share_ends(alpha)
+        if self._sorted[0] == self._sorted[-1]:
+            return self.estimate, self.estimate
+        edge = 1 / float(self._sample.cluster_units.sum())
+        return (
+            -math.inf if low < edge / 2 else self._at(low - NUDGE),
+            math.inf if high > 1 - edge / 2 else self._at(high + NUDGE),
+        )
+
+    def left_out(self) -> Floats:
+        """Linearised with the slope of Woodruff's interval, since the jackknife of a quantile is not consistent."""
+        low, high = self._share_ends(0.05)
+        slope = (self._at(high + NUDGE) - self._at(low - NUDGE)) / (high - low)
+        values = np.full(self._sample.clusters, self.estimate)
+        values[self._sample.cluster_weight > 0] -= slope * self._share_below.deviations
+        return values
+
+
+class InterquartileMean(Ordered):
+    """Trims a quarter of the units from each end, rounded down, as a share of the weight."""
+
+    def _from(self, search: Search, weight: Floats, units: Floats) -> Floats:
+        count = np.rint(units)
+        trimmed = weight * np.floor(count / 4) / count
+        middle: Floats = search(weight - trimmed)[1] - search(trimmed)[1]
+        return self._centre + middle / (weight - 2 * trimmed)
+
+    def left_out(self) -> Floats:
+        rows, sample = len(self._value), self._sample
+        by_cluster = stable_order(self._cluster)
+        key = self._cluster[by_cluster] * rows + by_cluster
+        first_key = np.arange(sample.clusters) * rows
+        start = np.searchsorted(key, first_key)
+        own = [np.append(0.0, np.cumsum(part[by_cluster])) for part in (self._weight, self._weight * self._value)]
+
+        def others(row: Ints) -> tuple[Floats, Floats]:
+            """The running weight and sum at a row of each cluster's choosing, without that cluster."""
+            end = np.searchsorted(key, first_key + row, "right")
+            return self._running[row] - own[0][end] + own[0][start], self._running_sum[row] - own[1][end] + own[1][
+                start
+            ]
+
+        def search(target: Floats) -> tuple[Floats, Floats]:
+            low, high = np.zeros(sample.clusters, np.int64), np.full(sample.clusters, rows - 1)
+            for _ in range(rows.bit_length()):
+                middle = (low + high) // 2
+                reached = others(middle)[0] >= target
+                low, high = np.where(reached, low, np.minimum(middle + 1, high)), np.where(reached, middle, high)
+            weight, total = others(high)
+            return self._value[high], total - (weight - target) * self._value[high]
+
+        weight, units = sample.cluster_weight, sample.cluster_units
+        return self._from(search, weight.sum() - weight, units.sum() - units)

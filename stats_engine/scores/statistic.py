@@ -1,0 +1,137 @@
+"""A score as a function of cluster weights, and the common case of a formula of per-cluster sums."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from stats_engine.arrays import Bools, Floats, Ints, totals
+from stats_engine.inference.intervals import Limits
+from stats_engine.inference.resampling import WORKING_CELLS, Block, Matrix, Replicator, Resampler
+from stats_engine.problems import Problem
+
+DENSE_CELLS = 1 << 21
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The rows that one score is computed from. Every row has a positive weight; a cluster may have no rows."""
+
+    clusters: int
+    cluster: Ints
+    unit: Ints
+    share: Floats
+    """The row's share of its unit."""
+    weight: Floats
+    """That share of the unit's weight."""
+    value: Floats
+    """The value or the prediction. Labels are class numbers."""
+    reference: Floats
+    """The reference or the denominator; a stand-in for scores that have neither."""
+    classes: tuple[str, ...] = ()
+    frame: Ints | None = None
+    rater: Ints | None = None
+    """Where the rows are single ratings: what was rated, and by whom."""
+
+    def total(self, values: Floats | Bools) -> Floats:
+        """The weighted sum in each cluster."""
+        return totals(self.cluster, self.weight * values, self.clusters)
+
+    @cached_property
+    def cluster_weight(self) -> Floats:
+        return totals(self.cluster, self.weight, self.clusters)
+
+    @cached_property
+    def cluster_units(self) -> Floats:
+        return totals(self.cluster, self.share, self.clusters)
+
+    def by_class(self, classes: Ints | Floats, count: int, values: Floats | None = None) -> Matrix:
+        """The weight, or the sum of `values`, of each class in each cluster: (classes, clusters)."""
+        values = self.weight if values is None else values
+        classes = classes.astype(np.int64, copy=False)
+        if count * self.clusters > DENSE_CELLS:
+            return csr_array((values, (classes, self.cluster)), shape=(count, self.clusters))
+        return totals(classes * self.clusters + self.cluster, values, count * self.clusters).reshape(count, -1)
+
+    def centre(self, values: Floats) -> float:
+        """The mean, to subtract before squaring. It is exact for a constant, which then centres to zeros."""
+        return float(min(max(self.weight @ values / self.weight.sum(), values.min()), values.max()))
+
+
+class Statistic(ABC):
+    """An undefined value is NaN or infinite."""
+
+    estimate: float
+    exposure: Floats
+    """Each cluster's weight in the score's denominator; a row per class where there are several."""
+    credit: Floats
+    """What each cluster earned. Two systems with the same credit in a cluster have no net difference there."""
+    limits: Limits | None = None
+    """Where the data narrow those of the kind, as for a mean of values that are never negative."""
+    trials: int | None = None
+    """Set where the score is a plain count of successes among independent trials."""
+    notes: tuple[Problem, ...] = ()
+
+    @abstractmethod
+    def left_out(self) -> Floats:
+        """The score without each cluster."""
+
+    @abstractmethod
+    def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
+        """The score under blocks of weights, whose rows stand for the clusters in `seating`."""
+
+
+def stacked(parts: Sequence[Matrix]) -> Matrix:
+    """The parts one above the other. A vector is one row."""
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.vstack(parts)
+    return vstack([csr_array(part.reshape(-1, part.shape[-1])) for part in parts], format="csr")
+
+
+class Sums(Statistic):
+    """`formula` maps totals, (sums, replicates), to a score for each replicate."""
+
+    def __init__(
+        self,
+        sums: Sequence[Matrix],
+        formula: Callable[[Floats], Floats],
+        exposure: Floats,
+        credit: Floats | None = None,
+    ) -> None:
+        self._sums = stacked(sums)
+        self._formula = formula
+        self._totals: Floats = np.asarray(self._sums.sum(axis=1))[:, None]
+        self.estimate = float(formula(self._totals)[0])
+        self.exposure = np.atleast_2d(exposure)
+        self.credit = self.exposure[0] if credit is None else credit
+
+    def _columns(self, sums: Matrix) -> Iterator[Floats]:
+        """Dense pieces of a bounded size."""
+        step = max(1, WORKING_CELLS // sums.shape[0])
+        sliceable = sums if isinstance(sums, np.ndarray) else sums.tocsc()
+        for start in range(0, sums.shape[1], step):
+            piece = sliceable[:, start : start + step]
+            yield piece if isinstance(piece, np.ndarray) else piece.toarray()
+
+    def left_out(self) -> Floats:
+        return np.concatenate([self._formula(self._totals - piece) for piece in self._columns(self._sums)])
+
+    def alone(self, clusters: Ints) -> Floats:
+        """The score of each of these clusters by itself."""
+        return np.concatenate([self._formula(piece) for piece in self._columns(self._sums[:, clusters])])
+
+    def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
+        seated = self._sums[:, seating]
+
+        def replicate(block: Block) -> Iterator[Floats]:
+            return map(self._formula, block.totals(seated))
+
+        return replicate
+
+
+def quotient(top: Floats, bottom: Floats, offset: float = 0.0) -> Sums:
+    """One per-cluster sum over another."""
+    return Sums([top, bottom], lambda t: offset + t[0] / t[1], bottom, top + offset * bottom)
