@@ -98,6 +98,7 @@ class Shortfall(Code):
     ONE_CLASS_ONLY = auto()
     SCORE_UNDEFINED = auto()
     RESTS_ON_ONE_CLUSTER = auto()
+    EVIDENCE_INSUFFICIENT = auto()
     THIN_SCORE = auto()
     THIN_GROUP = auto()
     THIN_HYPOTHESIS = auto()

@@ -1,7 +1,481 @@
 """Sentences for the engine's codes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
+from desktop_app.presentation.language import N_, _, ngettext
+from desktop_app.presentation.numbers import count, listing, plain
 from stats_engine.problems import Problem
 
-SENTENCES: dict[str, str | Callable[[Problem], str]] = {}
+Sentence = str | Callable[[Problem], str]
+
+KEYS = {
+    "value": N_("a value column"),
+    "denominator": N_("a denominator column"),
+    "reference": N_("a reference column"),
+    "prediction": N_("a prediction column"),
+    "positive": N_("a positive label"),
+    "threshold": N_("a threshold"),
+    "q": N_("a quantile between 0 and 1"),
+    "weighting": N_("a weighting"),
+    "scale": N_("a rating scale"),
+    "tolerance": N_("a tolerance"),
+    "range": N_("a range"),
+    "terms": N_("a weighted sum of columns"),
+}
+RULE_KEYS = {
+    "value": N_("a value"),
+    "source": N_("a source that says where the value came from"),
+    "split": N_("a split to be chosen on: train, calibration or validation"),
+    "target": N_("a least sensitivity or specificity"),
+}
+ROLES = {
+    "cluster": N_("cluster"),
+    "unit": N_("unit"),
+    "within_unit": N_("frame"),
+    "system": N_("system"),
+    "seed": N_("seed"),
+    "repeat": N_("repeat"),
+    "split": N_("split"),
+    "status": N_("status"),
+    "rater": N_("rater"),
+    "run": N_("run"),
+}
+SPLITS = {"train": N_("train"), "calibration": N_("calibration"), "validation": N_("validation"), "test": N_("test")}
+LEVELS = {"High": N_("High"), "Medium": N_("Medium"), "Low": N_("Low"), "Insufficient": N_("Insufficient")}
+MEASURES = {
+    "effective_n": N_("the effective sample size"),
+    "units": N_("the number of prompt + model units"),
+    "prompts": N_("the number of distinct prompts"),
+    "models": N_("the number of models"),
+}
+PARTS = {
+    "estimand": N_("the question and its units"),
+    "columns": N_("the columns"),
+    "splits": N_("the split labels"),
+    "statuses": N_("the status labels"),
+    "scores": N_("the scores"),
+    "inference": N_("the interval method"),
+    "support": N_("the minimum support"),
+    "expected": N_("the expected results"),
+    "hypotheses": N_("the hypotheses"),
+    "groups": N_("the groups"),
+    "exclusions": N_("the exclusion rules"),
+    "raters": N_("the rule for raters"),
+    "missing": N_("the rule for missing results"),
+    "runs": N_("the run settings"),
+}
+TYPES = {
+    "whole": N_("“{key}” must be a whole number."),
+    "number": N_("“{key}” must be a number."),
+    "text": N_("“{key}” must be text. In a protocol file, put it in quotes."),
+    "yes_no": N_("“{key}” must be true or false."),
+    "list": N_("“{key}” must be a list. In a protocol file, put its items in square brackets."),
+    "table": N_("“{key}” must be a section with keys of its own."),
+}
+BOUNDS = {
+    "gt": N_("“{key}” must be more than {limit}."),
+    "ge": N_("“{key}” must be at least {limit}."),
+    "lt": N_("“{key}” must be less than {limit}."),
+    "le": N_("“{key}” must be at most {limit}."),
+}
+ASSUMPTIONS = {
+    "rate": N_("The success rate must lie between 0 and 1."),
+    "sd": N_("Give a success rate, or a standard deviation above 0."),
+    "icc": N_("The likeness of units within a cluster (ICC) must lie between 0 and 1."),
+    "units_per_cluster": N_("Each cluster needs at least one unit."),
+    "effect": N_("The difference to detect must be above 0, and one that the score can show."),
+    "level": N_("The confidence level must be at least 0.5 and below 1."),
+    "power": N_("The power must lie between 0 and 1."),
+}
+
+
+def _fill(template: str, problem: Problem, **words: str) -> str:
+    """Fills a translated template with the problem's details, and with any words that replace them."""
+    details = {
+        name: listing(d) if isinstance(d, tuple) else d if isinstance(d, str) else plain(d)
+        for name, d in problem.details.items()
+    }
+    return template.format_map(details | words)
+
+
+def _whole(problem: Problem, name: str) -> int:
+    detail = problem.details[name]
+    assert isinstance(detail, int | float)
+    return round(detail)
+
+
+def _word(words: Mapping[str, str], detail: object) -> str:
+    return _(words[str(detail)]) if detail in words else str(detail)
+
+
+def _with(template: str, **vocabularies: Mapping[str, str]) -> Sentence:
+    """A sentence in which some details are the engine's own words, to be translated too."""
+    return lambda p: _fill(_(template), p, **{name: _word(v, p.details[name]) for name, v in vocabularies.items()})
+
+
+def _chosen_by(name: str, templates: Mapping[str, str]) -> Sentence:
+    return lambda problem: _fill(_(templates[str(problem.details[name])]), problem)
+
+
+def _counted(wording: Callable[[int], str], name: str = "count") -> Sentence:
+    return lambda problem: _fill(wording(_whole(problem, name)), problem)
+
+
+def _support(units: int, clusters: int) -> str:
+    return _("{units} in {clusters}").format(
+        units=ngettext("{count} unit", "{count} units", units).format(count=count(units)),
+        clusters=ngettext("{count} cluster", "{count} clusters", clusters).format(count=count(clusters)),
+    )
+
+
+def _owner(problem: Problem) -> str:
+    """The system, seed and run that a problem is about, in brackets; nothing if it has none."""
+    names = {"system": _("system {name}"), "seed": _("seed {name}"), "run": _("run {name}")}
+    named = [text.format(name=problem.details[key]) for key, text in names.items() if problem.details.get(key)]
+    return f" ({', '.join(named)})" if named else ""
+
+
+def _lacking(template: str) -> Sentence:
+    def sentence(problem: Problem) -> str:
+        found, needed = (_support(*(_whole(problem, p + n) for n in ("units", "clusters"))) for p in ("", "min_"))
+        return _fill(_(template), problem, found=found, needed=needed, owner=_owner(problem))
+
+    return sentence
+
+
+def _of_threshold(template: str) -> Sentence:
+    return lambda p: _fill(_(template), p, owner=_owner(p), split=_word(SPLITS, p.details.get("split")))
+
+
+def _target_out_of_range(problem: Problem) -> str:
+    if "high" in problem.details:
+        return _fill(_("“{score}” runs from {low} to {high}. Give a target in that range, not a percentage."), problem)
+    return _fill(_("“{score}” cannot be below {low}. Give a target that it can reach."), problem)
+
+
+def _raise_count(problem: Problem) -> str:
+    more = _whole(problem, "more")
+    templates = {
+        "effective_n": _(
+            "{more} more in effective sample size to reach {needed}: more responses, or more even weights"
+        ),
+        "units": ngettext(
+            "{more} more prompt + model unit to reach {needed}",
+            "{more} more prompt + model units to reach {needed}",
+            more,
+        ),
+        "prompts": ngettext("{more} more prompt to reach {needed}", "{more} more prompts to reach {needed}", more),
+        "models": ngettext("{more} more model to reach {needed}", "{more} more models to reach {needed}", more),
+    }
+    return _fill(templates[str(problem.details["measure"])], problem)
+
+
+def _protocol_differs(problem: Problem) -> str:
+    parts = problem.details["parts"]
+    assert isinstance(parts, tuple)
+    template = _("The two runs were made under different protocols. What differs: {parts}.")
+    return template.format(parts=listing([_word(PARTS, part) for part in parts]))
+
+
+def _panel_differs(problem: Problem) -> str:
+    changes = {
+        "prompts_added": _("Prompts added: {prompts_added}."),
+        "prompts_removed": _("Prompts removed: {prompts_removed}."),
+        "models_added": _("Models added: {models_added}."),
+        "models_removed": _("Models removed: {models_removed}."),
+    }
+    listed = [_fill(text, problem) for name, text in changes.items() if problem.details[name]]
+    return " ".join([_("The two runs did not put the same prompts to the same models."), *listed])
+
+
+PROTOCOL_FAULTS: dict[str, Sentence] = {
+    "key_unknown": N_("“{key}” is not a protocol setting. The settings here are {known}."),
+    "key_misspelt": N_("“{key}” is not a protocol setting. Did you mean “{nearest}”?"),
+    "key_required": N_("“{key}” is required. Fill it in."),
+    "key_not_a_choice": N_("“{value}” is not a choice for “{key}”. The choices are {choices}."),
+    "key_wrong_type": _chosen_by("wanted", TYPES),
+    "key_out_of_bounds": _chosen_by("bound", BOUNDS),
+    "name_repeated": N_("“{name}” is listed twice. Rename or remove one of them."),
+    "kind_unknown": N_("“{kind}” is not a kind of score. Did you mean “{nearest}”?"),
+    "kind_needs": _with(N_("This kind of score needs {key}."), key=KEYS),
+    "kind_does_not_use": _with(N_("This kind of score has no use for {key}. Remove it, or change the kind."), key=KEYS),
+    "kind_needs_rater": N_("This score measures agreement among raters. Name the column that says who rated."),
+    "value_and_terms": N_("A score reads one value column or a weighted sum of columns. Remove one of the two."),
+    "terms_need_threshold": N_("A weighted sum is not a success or a failure. Add a threshold, or use a mean."),
+    "same_column_compared": N_("“{column}” is both the reference and the prediction. Choose two different columns."),
+    "range_reversed": N_("A range is two numbers: the lowest possible value, and then a higher one."),
+    "rule_needs": _with(N_("This threshold needs {key}."), key=RULE_KEYS),
+    "rule_does_not_use": N_("This threshold rule does not use “{key}”. Remove it, or change the rule."),
+    "rule_needs_reference": N_("“{score}” has no reference to choose a threshold against. Give a fixed threshold."),
+    "needs_column_role": _with(N_("This needs a {role} column. Say which column that is."), role=ROLES),
+    "score_unknown": N_("No score is called “{score}”. The scores are {scores}."),
+    "baseline_or_target": N_("A hypothesis needs either a baseline system or a target value. Give exactly one."),
+    "baseline_is_system": N_("A system cannot be compared with itself. Choose another baseline."),
+    "target_out_of_range": _target_out_of_range,
+    "margin_required": N_("This claim needs a margin: the largest difference that would not matter in practice."),
+    "margin_unused": N_("Only “non-inferior” and “equivalent” take a margin. Remove it, or change the claim."),
+    "margin_too_wide": N_(
+        "The margin is as wide as the whole range of “{score}” ({span}), so any result would pass. "
+        "Give it on the score's own scale: 0.05 for five percentage points."
+    ),
+    "permutation_unfit": N_(
+        "The permutation test can only show that a system is better than, or different from, a baseline system. "
+        "Use the interval test for a margin or a target."
+    ),
+    "exclusion_reads_outcome": N_(
+        "“{column}” says how a result turned out, so a rule on it could hide bad results. "
+        "Exclude by something that was known beforehand."
+    ),
+    "exclusion_without_rule": N_("Say what this rule excludes: some labels, or the values below or above a limit."),
+    "outcome_has_role": N_(
+        "“{column}” is scored as an outcome, so it cannot also identify, group or weight the units."
+    ),
+    "roles_clash": _with(N_("“{column}” is already the {role} column. Choose another column here."), role=ROLES),
+    "grid_columns": N_("The planned grid must list labels for each of these columns, and for no other: {columns}."),
+    "grid_count": N_(
+        "The planned grid has {size} units, which is not the expected count. Remove or correct the count."
+    ),
+    "ladder_out_of_order": N_(
+        "A higher evidence level cannot ask for less than the level below it. Raise this minimum."
+    ),
+    "paired_runs_unfit": N_(
+        "Runs can be paired only on a mean or a rate, and “{score}” is neither. Use the combined standard error."
+    ),
+}
+
+TABLE_FAULTS: dict[str, Sentence] = {
+    "column_absent": N_("The protocol reads a column “{column}”, which the data lack. The columns are {columns}."),
+    "column_repeated": N_("Two columns are called “{column}”. Rename one of them."),
+    "split_has_no_rows": _with(N_("The data have no {split} rows. Add them, or check the split labels."), split=SPLITS),
+    "text_among_numbers": _counted(
+        lambda n: ngettext(
+            "“{column}” must hold numbers, but one cell holds “{text}”. Correct it, or empty it if it is missing.",
+            "“{column}” must hold numbers, but {count} cells hold text such as “{text}”. "
+            "Correct them, or empty them if they are missing.",
+            n,
+        )
+    ),
+    "number_infinite": N_("“{column}” holds a number that is infinite or impossibly large. Correct it, or empty it."),
+    "key_empty": _counted(
+        lambda n: ngettext(
+            "“{column}” is empty in one row, so that row cannot be placed. Fill it in, or remove the row.",
+            "“{column}” is empty in {count} rows, so those rows cannot be placed. Fill them in, or remove the rows.",
+            n,
+        )
+    ),
+    "key_repeated": N_(
+        "More than one row has {key}. Remove the copies, or name the column that tells such rows apart: "
+        "a frame, system, seed, rater or run."
+    ),
+    "split_label_unknown": N_(
+        "“{column}” has labels that name no split: {labels}. Say whether each is train, calibration, validation or test."
+    ),
+    "status_label_unknown": N_(
+        "“{column}” has labels that name no status: {labels}. "
+        "Say whether each is ok, excluded, unscorable, timeout or failed."
+    ),
+    "seed_undeclared": N_(
+        "“{column}” has seeds that the protocol does not list: {labels}. It lists {seeds}. "
+        "Remove those rows, or amend the protocol."
+    ),
+    "system_unknown": N_("“{column}” has no system “{system}”. Its systems are {systems}. Correct the name."),
+    "system_unnamed": N_("“{column}” has several systems: {systems}. Say which one is meant."),
+    "weight_negative": N_("“{column}” holds a negative weight. Weights must be zero or more."),
+    "weight_empty": N_("“{column}” gives no weight for some units. Fill it in; a weight of 0 leaves a unit out."),
+    "varies_in_unit": N_(
+        "“{column}” must be the same on all the rows of a unit, under every system, but these rows differ. "
+        "Correct them, or add the column to the unit's key."
+    ),
+    "outside_grid": N_(
+        "“{column}” has labels that the planned grid does not list: {labels}. Remove those rows, or amend the protocol."
+    ),
+    "more_units_than_expected": N_(
+        "The data hold {found} units, but the protocol expects {expected}. "
+        "Remove the extra rows, or amend the expected count."
+    ),
+    "too_many_expected": N_(
+        "The protocol expects {expected} results from {rows_found} rows. "
+        "Check the expected count, and which columns are the system and the seed."
+    ),
+    "date_unreadable": N_("“{column}” holds dates that could be misread. Write them year first, as in 2026-03-31."),
+    "positive_required": N_(
+        "“{column}” holds labels other than 0/1, true/false or yes/no. "
+        "Say which label is positive for “{score}”, or correct the stray cells."
+    ),
+    "positive_unknown": N_(
+        "The positive label of “{score}”, “{positive}”, never occurs in “{column}”. Check its spelling."
+    ),
+    "no_label_in_common": N_(
+        "The labels in “{column}” never match those in “{reference}”. Write both the same way, "
+        "or give “{score}” a threshold if the prediction is a number."
+    ),
+    "prediction_needs_threshold": N_(
+        "“{column}” holds decimal numbers, but “{score}” needs labels. Give it a threshold."
+    ),
+    "labels_not_ordered": N_(
+        "“{score}” weights disagreements by their size, so the labels must be numbers. "
+        "Recode “{column}” and the prediction as numbers, or use no weighting."
+    ),
+    "too_many_labels": N_("“{column}” has over {most} different labels, too many for “{score}”. Check the column."),
+    "not_a_probability": N_(
+        "“{score}” needs probabilities from 0 to 1, and “{column}” goes outside that. Divide percentages by 100."
+    ),
+    "outside_declared_range": N_(
+        "“{column}” goes outside the range declared for “{score}”, {low} to {high}. Correct the cells, or the range."
+    ),
+    "denominator_negative": N_("“{column}” is a denominator, so it cannot be negative. Correct the cells."),
+    "unit_mismatch": N_(
+        "“{column}” and “{reference}” seem to be in different measurement units. "
+        "Multiply “{column}” by {factor}, or state in the score that the units are the same."
+    ),
+    "unit_mismatch_in_system": N_(
+        "For the system “{system}”, “{column}” and “{reference}” seem to be in different measurement units. "
+        "Multiply that system's values by {factor}, or state in the score that the units are the same."
+    ),
+    "threshold_lacks_class": _of_threshold(
+        N_(
+            "No threshold can be chosen for “{score}”{owner}: the {split} rows need both positive and negative cases. "
+            "Add some, or give a fixed threshold."
+        )
+    ),
+    "threshold_lacks_spread": _of_threshold(
+        N_(
+            "No threshold can be chosen for “{score}”{owner}: “{column}” is the same in all the {split} rows. "
+            "Check the column, or give a fixed threshold."
+        )
+    ),
+    "threshold_unreachable": _of_threshold(
+        N_("No threshold for “{score}”{owner} reaches its target on the {split} rows. Lower the target.")
+    ),
+    "threshold_not_frozen": _of_threshold(
+        N_("“{score}”{owner} has no threshold. Add rows outside the test to choose one on, or give a fixed threshold.")
+    ),
+    "result_unknown": N_("There is no result for “{name}”. Choose one that is listed."),
+    "assumption_invalid": _chosen_by("name", ASSUMPTIONS),
+    "pilot_is_test": N_("Planning may not read the test. Use train, calibration or validation rows."),
+    "pilot_unfit": N_("Planning needs a mean or a rate, and “{score}” is neither. Type the assumptions instead."),
+    "pilot_too_small": _with(
+        N_("The {split} rows need at least 3 clusters, and results that vary. Type the assumptions instead."),
+        split=SPLITS,
+    ),
+}
+
+SHORTFALLS: dict[str, Sentence] = {
+    "too_few_clusters": _lacking(N_("Too few clusters: found {found}; needs at least {needed}.")),
+    "too_few_units": _lacking(N_("Too few units: found {found}; needs at least {needed}.")),
+    "too_few_in_class": _lacking(
+        N_("Too few cases of “{label}” in “{column}”: found {found}; needs at least {needed}.")
+    ),
+    "one_class_only": N_("Only one label occurs. This score needs cases of at least two."),
+    "score_undefined": N_(
+        "The formula would divide by zero on these data, as when every answer is the same. It needs results that vary."
+    ),
+    "rests_on_one_cluster": N_(
+        "Without one of the clusters the score cannot be computed, so its uncertainty is unknown. "
+        "It needs more clusters with results that vary."
+    ),
+    "thin_score": _lacking(N_("The scores{owner} will be not estimable: at most {found}; they need {needed}.")),
+    "thin_group": _lacking(
+        N_("The group {column} = {level}{owner} will be not estimable: at most {found}; it needs {needed}.")
+    ),
+    "thin_hypothesis": _lacking(N_("“{hypothesis}”{owner} will be not estimable: at most {found}; it needs {needed}.")),
+    "evidence_insufficient": N_("The evidence level is Insufficient, so this run is descriptive only."),
+}
+
+NOTES: dict[str, Sentence] = {
+    "dominant_cluster": N_("One cluster, {cluster}, accounts for {percent}% of the uncertainty. Check its rows."),
+    "constant_measurement": N_("The result is the same in every cluster, so the interval has no width."),
+    "exact_bound": N_(
+        "The result does not vary between clusters, so the interval is the exact bound for {clusters} of them."
+    ),
+    "undefined_resamples": N_(
+        "The score could not be computed in {count} of {resamples} resamples, which were left out."
+    ),
+    "open_end": N_("The data cannot bound one end of the interval. More units or clusters would."),
+    "probabilities_clipped": N_(
+        "Some predictions ({count}) gave no chance at all to what happened. Each counts as one in 10^15, "
+        "which weighs heavily on log loss."
+    ),
+    "positive_never_occurs": N_("The positive label “{positive}” does not occur in these rows of “{column}”."),
+    "few_seeds": N_("With fewer than three seeds, this result speaks only of the seeds that ran: {seeds}."),
+    "identical_seeds": N_("Seeds {seeds} gave identical results. Check that the seed was really changed."),
+    "seeds_left_out": N_("These seeds have too few results and are not in the mean: {seeds}."),
+    "these_raters": N_("The conclusions hold for these raters. Another panel might rate differently."),
+    "raters_tied": _counted(
+        lambda n: ngettext(
+            "The raters were tied on one unit. A tie gives no score.",
+            "The raters were tied on {count} units. A tie gives no score.",
+            n,
+        )
+    ),
+    "raters_not_listed": N_("Of {raters} raters, only the {listed} with the most ratings are shown alone."),
+    "missing_counted_as_worst": _counted(
+        lambda n: ngettext(
+            "One missing result counts as the worst possible, as the protocol says.",
+            "{count} missing results count as the worst possible, as the protocol says.",
+            n,
+        )
+    ),
+    "baseline_near_zero": N_("There is no relative difference, because the baseline cannot be told from zero."),
+    "claim_on_magnitude": N_("The claim is judged on the distance from zero; the difference shown keeps its sign."),
+    "permutation_exact": N_("The p-value counts all {swaps} ways of swapping the systems inside whole clusters."),
+    "permutation_sampled": N_("The p-value comes from {swaps} random swaps of the systems inside whole clusters."),
+    "permutation_with_seeds": N_(
+        "Swapping clusters cannot show how much the seeds matter, so the p-value is at least that of the interval."
+    ),
+    "levels_undeclared": _counted(
+        lambda n: ngettext(
+            "One unit is in none of the declared groups of “{column}”. It counts only in the overall results.",
+            "{count} units are in none of the declared groups of “{column}”. They count only in the overall results.",
+            n,
+        )
+    ),
+    "rehearsed_on_threshold_split": _with(
+        N_("The threshold was chosen on these same {split} rows, so the results are likely to flatter."), split=SPLITS
+    ),
+    "same_clusters_scope": N_(
+        "The question is about further units from these same clusters. The intervals still treat the clusters as "
+        "a sample, which errs on the wide side."
+    ),
+    "clustered_by_prompt": N_("Clustering by {columns} departs from STATS-1.0, which clusters by prompt + model."),
+}
+
+RUN_NOTES: dict[str, Sentence] = {
+    "level_met": _with(N_("Every minimum for {level} is met."), level=LEVELS),
+    "level_limited": _with(
+        N_("{level} needs {measure} to be {needed}; it is {found}."), level=LEVELS, measure=MEASURES
+    ),
+    "level_incomplete": _with(
+        N_("{level} needs {percent}% completeness; {scored} of {expected} responses were scored."), level=LEVELS
+    ),
+    "raise_count": _raise_count,
+    "raise_completeness": _counted(
+        lambda n: ngettext(
+            "{more} more response to reach {percent}% completeness",
+            "{more} more responses to reach {percent}% completeness",
+            n,
+        ),
+        "more",
+    ),
+    "run_level_too_low": _with(
+        N_("The evidence level of {run} is {level}. Testing a change needs Medium or High in both runs."), level=LEVELS
+    ),
+    "run_not_estimable": N_("The score of {run} is not estimable, so there is no change to test."),
+    "run_without_ladder": N_("The protocol declares no evidence levels for runs, so the change is not tested."),
+    "run_protocol_differs": _protocol_differs,
+    "run_panel_differs": _panel_differs,
+    "run_weights_differ": N_("The weights differ between the two runs for {prompts}."),
+    "run_shared_part": _counted(
+        lambda n: ngettext(
+            "The change is measured on the one prompt + model unit that both runs scored.",
+            "The change is measured on the {cells} prompt + model units that both runs scored.",
+            n,
+        ),
+        "cells",
+    ),
+    "run_without_spread": N_(
+        "The change has no standard error. That needs at least {clusters} clusters in both runs, with results that vary."
+    ),
+}
+
+SENTENCES: dict[str, Sentence] = PROTOCOL_FAULTS | TABLE_FAULTS | SHORTFALLS | NOTES | RUN_NOTES
