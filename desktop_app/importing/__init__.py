@@ -10,7 +10,7 @@ from desktop_app.importing.files import FILE_SUFFIXES
 from desktop_app.importing.reading import read_dataset
 from desktop_app.importing.recipe import Recipe, Step
 from desktop_app.importing.spelling import shape_of
-from desktop_app.importing.typed import cells, open_question, spellings_in, typed_frame
+from desktop_app.importing.typed import cells, open_question, typed_frame
 
 __all__ = [
     "FILE_SUFFIXES",
@@ -28,6 +28,5 @@ __all__ = [
     "read_dataset",
     "resolve_column",
     "shape_of",
-    "spellings_in",
     "typed_frame",
 ]

@@ -70,7 +70,10 @@ class ImportCode(Code):
     COLUMNS_NAMED = "columns_named"
     CELLS_MISSING = "cells_missing"
     CELLS_BLANKED = "cells_blanked"
-    CELLS_RELABELLED = "cells_relabelled"
+    CELLS_EMPTIED = "cells_emptied"
+    DECLARED_MISSING = "declared_missing"
+    FORMULAS_EMPTY = "formulas_empty"
+    JSON_LIST_CHOSEN = "json_list_chosen"
     STRAY_TEXT = "stray_text"
     SPELLINGS_MERGED = "spellings_merged"
     READ_AS_PERCENT = "read_as_percent"
@@ -90,6 +93,7 @@ def answers(problem: Problem) -> tuple[str, ...]:
     return offered if isinstance(offered, tuple) else ()
 
 
-def at_lines(file: str, lines: Sequence[int]) -> dict[str, Detail]:
-    """The details that say how many lines of a file a problem concerns, and which come first."""
-    return {"file": file, "count": len(lines), "lines": tuple(str(line) for line in lines[:LISTED])}
+def at_lines(code: ImportCode, file: str, lines: Sequence[int], **more: Detail) -> Problem:
+    """A problem that says how many lines of a file it concerns, and which come first."""
+    first = tuple(str(line) for line in lines[:LISTED])
+    return Problem(code=code.value, details={"file": file, "count": len(lines), "lines": first} | more)

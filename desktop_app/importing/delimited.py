@@ -56,7 +56,7 @@ def _is_utf8(encoding: str) -> bool:
 
 
 def read_delimited(path: Path, file: str, reading: Reading, progress: Progress) -> RawTable:
-    _check_line_count(path, file, stage(progress, 0, 0.1))
+    check_line_count(path, file, stage(progress, 0, 0.1))
     notices: list[Problem] = []
     with open_text(path, file, reading, notices) as text:
         progress(0.3)
@@ -88,7 +88,7 @@ def read_delimited(path: Path, file: str, reading: Reading, progress: Progress) 
     return raw
 
 
-def _check_line_count(path: Path, file: str, progress: Progress) -> None:
+def check_line_count(path: Path, file: str, progress: Progress) -> None:
     """Refuses a file of too many lines before any of it is held in memory."""
     size = path.stat().st_size
     lines = 0

@@ -18,9 +18,12 @@ from desktop_app.importing.formats import describe_columns, empty_column, stacke
 from desktop_app.importing.layout import Body, RawTable
 from desktop_app.importing.limits import check_size
 from desktop_app.importing.recipe import Reading, Recipe
+from desktop_app.importing.records import read_json
 from desktop_app.importing.spelling import match_heading
+from desktop_app.importing.stored import read_parquet, read_statistics_file
 from desktop_app.importing.table import Table
 from desktop_app.importing.text import Cells, blank, clean, clean_cells, each, fold, strings
+from desktop_app.importing.workbooks import read_workbook
 from stats_engine.problems import Problem
 from stats_engine.progress import Progress, stage
 
@@ -29,13 +32,20 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
 _STATISTICS = (".sav", ".zsav", ".dta")
 FILE_SUFFIXES = (*_TEXT, *_WORKBOOKS, ".parquet", *_JSON, *_STATISTICS)
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 @dataclass(frozen=True)
 class DataFile:
     path: Path
+    in_folder: bool
     name: str
     """The file's name, after those of the folders between it and a folder that was given."""
+
+    @property
+    def folders(self) -> list[Path]:
+        """Where a table to be joined may lie: beside the file, and on up to beside the folder that was given."""
+        return list(self.path.absolute().parents)[: self.name.count("/") + 1 + self.in_folder]
 
 
 def _natural(path: Path) -> list[str]:
@@ -43,7 +53,7 @@ def _natural(path: Path) -> list[str]:
 
 
 def data_file(path: Path, name: str | None = None) -> DataFile:
-    return DataFile(path, clean_cells([name or path.name])[0])
+    return DataFile(path, name is not None, clean_cells([name or path.name])[0])
 
 
 def find_files(paths: Sequence[Path]) -> tuple[list[DataFile], list[Problem]]:
@@ -81,6 +91,18 @@ def _sha256(path: Path, progress: Progress) -> str:
 
 
 def _read_raw(file: DataFile, reading: Reading, progress: Progress) -> list[RawTable]:
+    """Goes by the first bytes where they tell, since many an .xls is text and many a renamed .csv a workbook."""
+    with file.path.open("rb") as source:
+        start = source.read(8)
+    suffix = file.path.suffix.lower()
+    if start.startswith(_WORKBOOK_STARTS) or (suffix in _WORKBOOKS and (suffix != ".xls" or start.startswith(b"<"))):
+        return read_workbook(file.path, file.name, reading, progress)
+    if suffix == ".parquet":
+        return [read_parquet(file.path, file.name, progress)]
+    if suffix in _STATISTICS:
+        return [read_statistics_file(file.path, file.name, progress)]
+    if suffix in _JSON or start.startswith((b'{"', b"[{")):
+        return [read_json(file.path, file.name, reading, progress)]
     return [read_delimited(file.path, file.name, reading, progress)]
 
 
@@ -162,8 +184,7 @@ def _without_missing(raw: RawTable, place: int, name: str, file: str, recipe: Re
         return cells
     declared = pc.is_in(fold(cells.distinct), fold(clean(strings(recipe.missing))))
     if len(rows := cells.rows_with(declared)):
-        details = at_lines(file, raw.lines[rows].tolist()) | {"column": name}
-        raw.notices.append(Problem(code=ImportCode.CELLS_BLANKED.value, details=details))
+        raw.notices.append(at_lines(ImportCode.CELLS_BLANKED, file, raw.lines[rows].tolist(), column=name))
     return cells.rewritten(blank(cells.distinct, declared))
 
 

@@ -94,7 +94,11 @@ def describe_columns(
     `stored_fractions` names the columns in which the file stored numbers rather than text, so that the point is ours.
     """
     surveys = dict(zip(columns, each(_survey, list(columns.values()), progress), strict=True))
-    written = [s.evidence for name, s in surveys.items() if s.kind == "number" and name not in stored_fractions]
+    written = [
+        numbers.Evidence(grouping=survey.evidence.grouping) if name in stored_fractions else survey.evidence
+        for name, survey in surveys.items()
+        if survey.kind == "number"
+    ]
     orders = {survey.orders[0] for survey in surveys.values() if len(survey.orders) == 1}
     described = []
     for name, survey in surveys.items():

@@ -16,8 +16,8 @@ from desktop_app.importing.codes import LISTED, ImportCode, at_lines
 from desktop_app.importing.limits import check_size
 from desktop_app.importing.recipe import Reading
 from desktop_app.importing.spelling import NO_NUMBER, heading_key, mask_digits
-from desktop_app.importing.text import TEXT, Cells, Positions, clean, clean_cells, positions, strings, whole
-from stats_engine.problems import Problem
+from desktop_app.importing.text import TEXT, Cells, Positions, clean, clean_cells, positions, some, strings, whole
+from stats_engine.problems import InputError, Problem
 
 Row = tuple[int, Sequence[str]]
 """A line number and the cells on that line."""
@@ -25,6 +25,7 @@ Row = tuple[int, Sequence[str]]
 HEAD_ROWS = 300
 _BATCH_CELLS = 100_000
 _REMARK = re.compile(r"#\s|##|//|```|.*:$")
+_PROSE = re.compile(r": |(?: \S+){4}|^\*|[.!]$")
 _UNIT = re.compile(r"[-–—]*|[(\[].*[)\]]|units?|unidad(es)?|unidades?|id|text|string|date|[dmya/-]{8,10}", re.I)
 
 
@@ -74,8 +75,7 @@ def collect(rows: Iterable[Row], file: str, width: int) -> tuple[list[Cells], Po
 def left_out(code: ImportCode, file: str, rows: Sequence[Row], count: int | None = None) -> Problem:
     """The notice for rows that are no data. Their digits are masked, since a total is computed from outcomes."""
     shown = tuple(mask_digits(" | ".join(filter(None, cells)))[:200] for _, cells in rows[:LISTED])
-    details = at_lines(file, [line for line, _ in rows]) | {"shown": shown, "count": count or len(rows)}
-    return Problem(code=code.value, details=details)
+    return at_lines(code, file, [line for line, _ in rows], shown=shown, count=count or len(rows))
 
 
 class _Head:
@@ -141,12 +141,19 @@ def _header_position(head: _Head, file: str) -> int:
     filled = [row for row in range(len(head.lines)) if head.filled[row].any()]
     broad = [row for row in filled if head.broad(row)] or filled
     first = broad[0]
-    for count, row in enumerate(broad[1 : len(broad) // 2 + 1], 1):
+    whole_rows = [row for row in broad if head.complete(row) and not _REMARK.match(head.cells[row][0])]
+    # Where no column holds numbers or dates, nothing tells names from data, and only a remark is passed over.
+    titled = not head.valued.any() and _REMARK.match(head.cells[first][0])
+    if whole_rows and (titled or head.names(whole_rows[0])) and not head.units(whole_rows[0]):
+        first = whole_rows[0]
+        broad = broad[broad.index(first) :]
+    for row in broad[1 : len(broad) // 2 + 1]:
         set_apart = not head.filled[row - 1].any()
         repeats_first = list(map(heading_key, head.cells[row])) == list(map(heading_key, head.cells[first]))
-        if repeats_first or not (head.names(row) or (set_apart and not head.valued.any())):
+        if repeats_first or not head.names(row):
             continue
-        if not any(head.complete(above) for above in broad[:count]) and not head.units(row):
+        groups_above = not head.filled[first, head.valued][1:].all()
+        if (not whole_rows or row <= whole_rows[0]) and (groups_above or not head.units(row)):
             return row
         if set_apart and head.names(row) and head.complete(row):
             if not head.names(first) or _REMARK.match(head.cells[first][0]):
@@ -196,11 +203,10 @@ def find_header(rows: Sequence[Row], file: str, reading: Reading) -> Header:
     return Header(names[: len(rows[position][1])], body, notices)
 
 
-_TOTAL = (
-    r"(?:(?:grand|gran|sub)[- ]?)?(?:totals?|totales|totais)(?: .*)?|.* total"
-    r"|sum|suma|soma|mean|average|avg|median|m[eé]dia|mediana|promedio|overall|sd|std\.?(?: ?dev)?|min|max"
-)
-_TOTAL_CELL = rf"(?:{_TOTAL})(?: ?\(.*\))? ?:?"
+_TOTAL = r"(?:(?:grand|gran|sub)[- ]?)?(?:totals?|totales|totais)(?: .*)?:?"
+_SUMMARY = rf"{_TOTAL}|(?:.* total|mean|average|avg|median|média|mediana|promedio|overall|sd|std\.?(?: ?dev)?):?"
+_MAYBE_SUMMARY = rf"(?:{_SUMMARY}|(?:sum|suma|soma|media|min|max):?)(?: ?\(.*\))?"
+"""Max and Min are also people, and media is also a level."""
 _LABEL_COLUMNS = 3
 
 
@@ -242,7 +248,7 @@ class Body:
         last, notes, short = np.flatnonzero(self.kept)[-LISTED:], [], set(self.raw.short_lines[-2 * LISTED :])
         for position, (line, cells) in zip(last[::-1], self.rows(last[::-1]), strict=True):
             written = [cell for cell in cells if cell]
-            if len(written) > 1 or not (_REMARK.match(written[0]) or " " in written[0]):
+            if len(written) > 1 or not (_REMARK.match(written[0]) or _PROSE.search(written[0])):
                 break
             notes.append(position)
             if _REMARK.match(written[0]) or line in short or (position and not self.kept[position - 1]):
@@ -256,15 +262,14 @@ class Body:
         for place, column in list(enumerate(c for c in self.raw.columns if c.filled))[:_LABEL_COLUMNS]:
             if column.plain:
                 continue
-            chosen = column.rows_with(whole(column.distinct, _TOTAL_CELL))
+            chosen = column.rows_with(whole(column.distinct, _MAYBE_SUMMARY))
             chosen = chosen[self.kept[chosen]]
             if not len(chosen) or len(chosen) == self.kept.sum():
                 continue
             verdict = self._judge_totals(column, chosen, first=place == 0)
             if verdict == "ask" and answer is None:
-                raise ImportCode.MAYBE_TOTALS.error(
-                    **at_lines(self.file, self.raw.lines[chosen].tolist()), answers=("drop", "keep")
-                )
+                lines = self.raw.lines[chosen].tolist()
+                raise InputError(at_lines(ImportCode.MAYBE_TOTALS, self.file, lines, answers=("drop", "keep")))
             if verdict != "keep":
                 self.drop(ImportCode.TOTAL_ROWS, chosen)
 
@@ -283,15 +288,17 @@ class Body:
             if not usual.null_count:
                 gaps |= pc.is_null(own).to_numpy()
             worded |= not numeric and len(positions(whole(own, NO_NUMBER))) + own.null_count < len(own)
-        last = chosen[0] > ordinary[-1] and len(pc.unique(labelled.text.take(chosen))) == len(chosen)
-        plainly = bool(pc.any(whole(labelled.text.take(chosen), r"(?:grand |gran )?total\pL*(?: ge\pL+)?:?")).as_py())
-        if not worded and (gaps.all() or (last and (plainly or among_numbers))):
+        labels = labelled.text.take(chosen)
+        last = chosen[0] > ordinary[-1] and len(pc.unique(labels)) == len(chosen)
+        summary = some(whole(labels, _SUMMARY)) or (last and among_numbers)
+        if summary and not worded and (gaps.all() or (last and (among_numbers or some(whole(labels, _TOTAL))))):
             return "drop"
-        return "ask" if gaps.all() or (last and first) or (among_numbers and labelled.filled > len(chosen)) else "keep"
+        suspect = (summary and gaps.all()) or (last and first) or (among_numbers and labelled.filled > len(chosen))
+        return "ask" if suspect else "keep"
 
     def check_short_rows(self, answer: str | None) -> None:
         short = np.intersect1d(self.raw.lines[self.kept], self.raw.short_lines).tolist() if self.raw.short_lines else []
         if short and answer is None:
-            raise ImportCode.SHORT_ROWS.error(**at_lines(self.file, short), answers=("pad",))
+            raise InputError(at_lines(ImportCode.SHORT_ROWS, self.file, short, answers=("pad",)))
         if short:
-            self.raw.notices.append(Problem(code=ImportCode.ROWS_PADDED.value, details=at_lines(self.file, short)))
+            self.raw.notices.append(at_lines(ImportCode.ROWS_PADDED, self.file, short))

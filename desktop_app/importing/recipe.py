@@ -62,7 +62,7 @@ class WideToLong(Part):
     columns: tuple[Text, ...] = Field(min_length=2)
     names_to: Text
     values_to: Text
-    also: dict[Text, tuple[Text, ...]] = {}
+    also: dict[Text, tuple[Text, ...]] = Field(default={})
     """Further new columns, each gathered from as many old ones as `columns`, in the same order."""
 
     @model_validator(mode="after")
@@ -79,9 +79,9 @@ class Join(Reading):
     file: Text | None = None
     """Found among the given files or beside them. Unset, the table is another sheet of the first file."""
     on: tuple[Text, ...] = Field(min_length=1)
-    their_names: dict[Text, Text] = {}
+    their_names: dict[Text, Text] = Field(default={})
     """What the second table calls a key column, where that differs."""
-    same: dict[Text, dict[Label, Label]] = {}
+    same: dict[Text, dict[Label, Label]] = Field(default={})
     """For a key column, the second table's spellings that the analyst has accepted as ours."""
     add_unmatched: bool = False
     """Whether rows that only the second table has become rows too."""
@@ -180,9 +180,9 @@ class Recipe(Reading):
     """
 
     decimal: DecimalMark | None = None
-    decimals: dict[Text, DecimalMark] = {}
+    decimals: dict[Text, DecimalMark] = Field(default={})
     date_order: DateOrder | None = None
-    date_orders: dict[Text, DateOrder] = {}
+    date_orders: dict[Text, DateOrder] = Field(default={})
     missing: tuple[Label, ...] = ()
     """Cells such as DNF or -999 that stand for no value, in any column."""
     keep_case: tuple[Text, ...] = ()

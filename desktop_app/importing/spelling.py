@@ -16,7 +16,7 @@ NOT_AVAILABLE = r"n/?a|n\.a\.?|n/d|n\.d\.?|s/d|nan|null|<na>|#n/[ad]|#[¡¿]?[\p
 NO_NUMBER = rf"{NOT_AVAILABLE}|none|nil|nd|missing|nulo|sin datos?|sem dados?|[-–—]+|\.|\?"
 """Among numbers, these stand for nothing too. Among labels, `none` and `-` can be classes."""
 
-TYPOGRAPHY = {"'": "‘’ʼ", '"': "“”", "-": "\u2010\u2011–—−"}
+TYPOGRAPHY = {"'": "‘’\u02bc", '"': "“”", "-": "\u2010\u2011–—−"}
 """What a word processor puts in the place of each typed character."""
 
 

@@ -95,6 +95,10 @@ class Cells:
     def filled(self) -> int:
         return int(len(self.text) - self.text.null_count)
 
+    @property
+    def written_bytes(self) -> int:
+        return int(self.text.nbytes - 8 * len(self.text))
+
     @cached_property
     def plain(self) -> bool:
         """Whether every cell is a finite number as a program writes it. Such a column needs no cleaning."""
@@ -128,6 +132,16 @@ def plain_numbers(text: Strings) -> Any:
     except pa.ArrowInvalid:
         return None
     return None if pc.all(pc.is_finite(numbers)).as_py() is False else numbers
+
+
+def combinations(columns: Sequence[Strings], rows: int) -> Positions:
+    """A number for each row, shared by the rows that agree in all these columns."""
+    codes = np.zeros(rows, np.int64)
+    for text in columns:
+        own = pc.dictionary_encode(text, null_encoding="encode").combine_chunks()
+        pairs = pa.array(codes * len(own.dictionary) + own.indices.to_numpy())
+        codes = pc.dictionary_encode(pairs).indices.to_numpy().astype(np.int64)
+    return codes
 
 
 def each(work: Callable[[Item], Made], items: Sequence[Item], progress: Progress) -> list[Made]:

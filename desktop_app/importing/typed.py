@@ -1,6 +1,6 @@
 """Reads columns of text as what a protocol uses them for: numbers, identifiers or labels."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,44 +14,39 @@ from desktop_app.importing import dates, numbers
 from desktop_app.importing.codes import LISTED, ImportCode
 from desktop_app.importing.dataset import ColumnInfo, Dataset, column_info, locate
 from desktop_app.importing.formats import truth_words
-from desktop_app.importing.spelling import NO_NUMBER, NOT_AVAILABLE, shape_of
+from desktop_app.importing.spelling import NO, NO_NUMBER, NOT_AVAILABLE, YES, shape_of
 from desktop_app.importing.text import (
     TEXT,
     Cells,
     Positions,
     Strings,
+    among,
     blank,
     clean,
     each,
     fold,
     plain_numbers,
     positions,
+    scalar,
     some,
     strings,
     whole,
 )
 from stats_engine.problems import Detail, InputError, Problem
 from stats_engine.progress import Progress, stage, unwatched
-from stats_engine.protocol.model import Protocol, Use
-
-Spellings = Mapping[str, Collection[str]]
+from stats_engine.protocol.model import Use
 
 
-def typed_frame(
-    dataset: Dataset, uses: Mapping[str, Use], progress: Progress = unwatched, spellings: Spellings | None = None
-) -> pd.DataFrame:
+def typed_frame(dataset: Dataset, uses: Mapping[str, Use], progress: Progress = unwatched) -> pd.DataFrame:
     """The columns in `uses`, under those names: float64 for a number, and otherwise a categorical of text.
 
-    Among labels, words for yes and no become "1" and "0". `spellings` lists, by column, the labels that a protocol
-    names (see `spellings_in`); cells that mean the same come back spelled that way. Raises `InputError` with the
-    problems of all the columns.
+    Raises `InputError` with the problems of all the columns.
     """
-    spellings = spellings or {}
 
     def read(name: str) -> NDArray[np.float64] | Coded | InputError:
         try:
             info = column_info(dataset.info, name)
-            return _numbers(dataset, info) if uses[name] == "number" else coded(dataset, info, uses[name])
+            return _numbers(dataset, info) if uses[name] == "number" else _coded(dataset, info, uses[name])
         except InputError as error:
             return error
 
@@ -64,33 +59,11 @@ def typed_frame(
     groups = [[name] for name, use in uses.items() if use == "identifier"] + [labels] * bool(labels)
 
     def spell(group: list[str]) -> dict[str, "pd.Categorical[str]"]:
-        named = [label for name in group for label in spellings.get(name, ())]
-        spelled = _spelled([columns[name] for name in group], named, as_classes=group is labels)
-        return dict(zip(group, spelled, strict=True))
+        return dict(zip(group, _spelled([columns[name] for name in group]), strict=True))
 
     for spelled in each(spell, groups, stage(progress, 0.8, 1)):
         columns |= spelled
     return pd.DataFrame(columns, index=pd.RangeIndex(dataset.table.num_rows), copy=False)
-
-
-def spellings_in(protocol: Protocol) -> dict[str, list[str]]:
-    """The labels that a protocol names, by the column in which they are looked for."""
-    roles = protocol.columns
-    named: list[tuple[str | None, Collection[str | None]]] = [
-        (roles.system, [label for claim in protocol.hypotheses for label in (claim.system, claim.baseline)]),
-        (roles.seed, protocol.expected.seeds),
-        (roles.split, [*protocol.splits, "train", "calibration", "validation", "test"]),
-        (roles.status, [*protocol.statuses, "ok", "excluded", "unscorable", "timeout", "failed"]),
-        *protocol.expected.grid.items(),
-        *((group.column, group.levels) for group in protocol.groups),
-        *((rule.column, rule.one_of) for rule in protocol.exclusions),
-        *((column, [score.positive]) for score in protocol.scores for column in score.outcome_columns),
-    ]
-    found: dict[str, list[str]] = {}
-    for column, labels in named:
-        if column:
-            found.setdefault(column, []).extend(label for label in labels if label)
-    return found
 
 
 def cells(dataset: Dataset, column: str, start: int, stop: int) -> list[tuple[str, str]]:
@@ -118,7 +91,8 @@ def cell_problem(code: ImportCode, dataset: Dataset, info: ColumnInfo, rows: Pos
     """A problem that points at the first of some rows of a column."""
     file, line = locate(dataset, int(rows[0]), info.name)
     shown = tuple(map(int, rows[:LISTED]))
-    return code.problem(rows=shown, file=file, line=str(line), column=info.name, count=len(rows), **details)
+    where: dict[str, Detail] = {"file": file, "line": str(line), "column": info.name, "count": len(rows)}
+    return Problem(code=code.value, details=where | details, rows=shown)
 
 
 def _decimal_question(dataset: Dataset, info: ColumnInfo) -> Problem:
@@ -219,7 +193,7 @@ class Coded:
     info: ColumnInfo
 
 
-def coded(dataset: Dataset, info: ColumnInfo, use: Use = "identifier") -> Coded:
+def _coded(dataset: Dataset, info: ColumnInfo, use: Use) -> Coded:
     if info.open_date_order:
         raise InputError(_date_question(dataset, info))
     encoded = pc.dictionary_encode(dataset.table[info.name]).combine_chunks()
@@ -229,24 +203,31 @@ def coded(dataset: Dataset, info: ColumnInfo, use: Use = "identifier") -> Coded:
     return Coded(pc.fill_null(encoded.indices, -1).to_numpy(), names, info)
 
 
-def label_keys(names: Strings, *, keep_case: bool = False, truths: bool = False) -> Strings:
+def _label_keys(names: Strings, *, keep_case: bool) -> Strings:
     """What names must share to be one label."""
-    keys = names if keep_case else fold(names)
-    return pc.coalesce(pc.cast(_truths(names), TEXT), keys) if truths else keys
+    return names if keep_case else fold(names)
 
 
-def named_labels(labels: Collection[str]) -> Strings:
-    """Labels that the analyst typed, as `as_names` gives the same cells."""
-    return as_names(clean(strings(labels)), ColumnInfo(name="", kind="text"))
+def keys_of(dataset: Dataset, column: str) -> Strings:
+    """Each row's key in a column of identifiers, by which steps group and match rows."""
+    read = _coded(dataset, column_info(dataset.info, column), "identifier")
+    rows = pa.array(read.codes, mask=read.codes < 0)
+    return pa.chunked_array([_label_keys(read.names, keep_case=read.info.keep_case).take(rows)])
 
 
-def _spelled(columns: list[Coded], named: list[str], *, as_classes: bool) -> list["pd.Categorical[str]"]:
-    """Gives each label one spelling throughout the columns: the protocol's, or else the commonest."""
-    infos = [column.info for column in columns]
+def keys_of_labels(labels: Iterable[str], info: ColumnInfo) -> Strings:
+    """The keys of labels that the analyst typed for a column."""
+    return _label_keys(as_names(clean(strings(labels)), info), keep_case=info.keep_case)
+
+
+def _spelled(columns: list[Coded]) -> list["pd.Categorical[str]"]:
+    """Gives each label its commonest spelling throughout the columns. Beside yes and no, sí and sim are spellings."""
     names = pa.concat_arrays([column.names for column in columns])
-    keep_case = any(info.keep_case for info in infos)
-    truths = as_classes or infos[0].kind == "boolean"
-    encoded = pc.dictionary_encode(label_keys(names, keep_case=keep_case, truths=truths))
+    keys = _label_keys(names, keep_case=any(column.info.keep_case for column in columns))
+    if any(column.info.kind == "boolean" for column in columns):
+        for words in (YES, NO):
+            keys = pc.if_else(among(keys, words), scalar(min(words)), keys)
+    encoded = pc.dictionary_encode(keys)
     label_of = pc.fill_null(encoded.indices, -1).to_numpy()
 
     if len(encoded.dictionary) == len(names):
@@ -254,11 +235,6 @@ def _spelled(columns: list[Coded], named: list[str], *, as_classes: bool) -> lis
     else:
         counts = np.concatenate([np.bincount(c.codes + 1, minlength=len(c.names) + 1)[1:] for c in columns])
         spelled = names.take(commonest(encoded, names, counts))
-    if as_classes:
-        spelled = pc.if_else(whole(encoded.dictionary, "[01]"), encoded.dictionary, spelled)
-    if named:
-        asked = _keys_of_named(named, names if truths else None, keep_case=keep_case)
-        spelled = pc.coalesce(strings(named).take(pc.index_in(encoded.dictionary, asked)), spelled)
 
     made, start = [], 0
     for column in columns:
@@ -277,14 +253,6 @@ def commonest(labels: Any, names: Strings, counts: NDArray[np.intp]) -> Position
     order = [("label", "ascending"), ("count", "descending"), ("name", "descending")]
     ranked = pc.sort_indices(pa.table({"label": label_of, "count": counts, "name": names}), order).to_numpy()
     return np.asarray(ranked[np.diff(label_of[ranked], prepend=-1) > 0], np.int64)
-
-
-def _keys_of_named(named: list[str], classes: Strings | None, *, keep_case: bool) -> Strings:
-    """The keys of a protocol's labels. An initial means yes or no only if the initials among `classes` do."""
-    labels = named_labels(named)
-    words = {} if classes is None else truth_words(fold(classes))
-    truths = strings(str(int(words[key])) if key in words else None for key in fold(labels).to_pylist())
-    return pc.coalesce(truths, label_keys(labels, keep_case=keep_case))
 
 
 def _categorical(codes: NDArray[np.int32], categories: Strings) -> "pd.Categorical[str]":

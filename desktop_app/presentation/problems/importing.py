@@ -116,7 +116,7 @@ SENTENCES: dict[str, str | Sentence] = {
         "Remove or close it."
     ),
     "bad_json": N_(
-        "{file}, line {line}, character {character}: this is not valid JSON. Look there for a stray comma, a missing "
+        "{file}, line {line}: this is not valid JSON. Look there for a stray comma, a missing "
         "quote or bracket, or a record that was cut short."
     ),
     "json_not_records": N_(
@@ -172,9 +172,9 @@ SENTENCES: dict[str, str | Sentence] = {
     "join_file_missing": N_("The table to join, {file}, was not found. Add it with the data, or put it beside it."),
     "join_keys_doubled": _counted(
         lambda n: ngettext(
-            "In {file}, a key has several rows that differ: {keys} (from line {line}). "
+            "{file}, line {line}: this row has the key of an earlier one, {keys}, and other values. "
             "Join on a further column that tells them apart, or remove the wrong row.",
-            "In {file}, {count} keys have several rows that differ: {keys} (from line {line}). "
+            "{file}, from line {line}: {count} rows have the key of an earlier one and other values: {keys}. "
             "Join on a further column that tells them apart, or remove the wrong rows.",
             n,
         )
@@ -297,7 +297,28 @@ SENTENCES: dict[str, str | Sentence] = {
             n,
         )
     ),
-    "cells_relabelled": N_("Column “{column}” was relabelled."),
+    "cells_emptied": _counted(
+        lambda n: ngettext(
+            "Column “{column}”: relabelling emptied one cell ({file}, line {line}).",
+            "Column “{column}”: relabelling emptied {count} cells (first in {file}, line {line}).",
+            n,
+        )
+    ),
+    "declared_missing": _counted(
+        lambda n: ngettext(
+            "{file}, column “{column}”: case {lines} holds a code that the file declares missing, and is empty.",
+            "{file}, column “{column}”: {count} cases hold codes that the file declares missing, and are empty ({lines}).",
+            n,
+        )
+    ),
+    "formulas_empty": _counted(
+        lambda n: ngettext(
+            "{file}: one formula was saved without its value and reads as empty. Open and save it in a spreadsheet.",
+            "{file}: {count} formulas were saved without values and read as empty. Open and save it in a spreadsheet.",
+            n,
+        )
+    ),
+    "json_list_chosen": N_("{file}: the records under “{sheet}” were read, and the rest of the file was left out."),
     "stray_text": _counted(
         lambda n: ngettext(
             "Column “{column}”: one cell among the numbers is text ({file}, line {line}). "
@@ -318,7 +339,7 @@ SENTENCES: dict[str, str | Sentence] = {
     ),
     "read_as_percent": N_("Column “{column}” holds percentages, which are read as shares: 50% is one half."),
     "read_as_serial_dates": N_("Column “{column}” holds a spreadsheet’s day numbers, which are read as dates."),
-    "join_matched": N_("{matched} of {rows} rows found their match in {file}."),
+    "join_matched": N_("Rows that found their match in {file}: {matched} of {count}."),
     "join_unmatched": _counted(
         lambda n: ngettext(
             "One row has no match in {file} and is kept with those columns empty: {keys}.",
