@@ -6,3 +6,7 @@ from pathlib import Path
 
 def resource(*parts: str) -> Path:
     return Path(str(files("lacre_resources")), *parts)
+
+
+def manual_page(name: str) -> Path:
+    return Path(str(files("lacre_manual")), name)

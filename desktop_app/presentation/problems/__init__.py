@@ -21,10 +21,14 @@ def _worded(detail: Detail) -> str:
 
 def describe(problem: Problem) -> str:
     """The cause and the remedy. A sentence is a template over the problem's details, or a function of the problem."""
-    sentence = SENTENCES[problem.code]
+    sentence, details = SENTENCES.get(problem.code, problem.code), problem.details
     if callable(sentence):
-        return sentence(problem)
-    return _(sentence).format_map({name: _worded(detail) for name, detail in problem.details.items()})
+        text = sentence(problem)
+    else:
+        text = _(sentence).format_map({name: _worded(detail) for name, detail in details.items()})
+    if "at_line" in details:
+        return _("{file}, row {row}: {problem}").format(file=details["at_file"], row=details["at_line"], problem=text)
+    return text
 
 
 def describe_error(error: InputError) -> str:

@@ -1,0 +1,190 @@
+"""Recognises test units that were seen before, whatever happened to the file since.
+
+Shared identifiers prove nothing: many squads are numbered from 1. Units are the same when their values also agree far
+more often than they do once the values are dealt to other clusters, or when whole clusters hold the same rare values.
+"""
+
+import base64
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtrc, gammaln
+
+from desktop_app.project.hashing import EMPTY, Hashes, join, mix, of_cells, of_keys
+
+MOST_UNITS = 32_768
+MOST_CELLS = 4_096
+MOST_SERIES = 12
+RARE_NATS = 25
+"""A cluster's values identify it when chance would give them less often than once in e^25."""
+
+
+class Likeness(IntEnum):
+    DIFFERENT = 0
+    SAME_NUMBERS = 1
+    """Identifiers in common, and nothing else."""
+    SUSPECT = 2
+    SAME = 3
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns that a fingerprint reads."""
+
+    cluster: Sequence[str]
+    unit: Sequence[str]
+    within: Sequence[str] = ()
+    series: Sequence[str] = ()
+    outcomes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """Sets of hashes. Large tables are sampled by the smallest keys, so two samples keep the same rows."""
+
+    units: Hashes
+    rare: Hashes
+    source: Hashes
+    series: tuple[tuple[Hashes, Hashes], ...]
+    """For each outcome of each system: its keys, and its keys joined with their values."""
+
+    def salted(self, salt: int) -> "Fingerprint":
+        series = tuple((_salt(keys, salt), _salt(pairs, salt)) for keys, pairs in self.series)
+        return Fingerprint(_salt(self.units, salt), _salt(self.rare, salt), _salt(self.source, salt), series)
+
+    def to_json(self) -> str:
+        arrays = [self.units, self.rare, self.source, *(array for pair in self.series for array in pair)]
+        return json.dumps([base64.b64encode(np.sort(array).astype("<u8").tobytes()).decode() for array in arrays])
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        units, rare, source, *rest = (np.frombuffer(base64.b64decode(part), "<u8") for part in json.loads(text))
+        return cls(units, rare, source, tuple(zip(rest[::2], rest[1::2], strict=True)))
+
+
+def _salt(hashes: Hashes, salt: int) -> Hashes:
+    return mix(hashes ^ np.uint64(salt)) if salt else hashes
+
+
+def _smallest(hashes: Hashes, most: int) -> Hashes:
+    return np.sort(pd.unique(hashes))[:most]
+
+
+def _within(hashes: Hashes, ordered: Hashes) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
+    if not len(ordered):
+        return np.zeros(len(hashes), bool)
+    return np.asarray(ordered[np.searchsorted(ordered, hashes) % len(ordered)] == hashes)
+
+
+@dataclass(frozen=True)
+class _Series:
+    keys: Hashes
+    values: Hashes
+    places: Hashes
+    """A cell's place inside its cluster. Designs repeat values by place, so chance is measured at equal places."""
+    trials: Hashes
+    """Cells with one label here are not independent evidence."""
+
+    @classmethod
+    def sampled(cls, keys: Hashes, values: Hashes, places: Hashes, trials: Hashes) -> Self:
+        kept = np.argpartition(keys, MOST_CELLS)[:MOST_CELLS] if len(keys) > MOST_CELLS else np.arange(len(keys))
+        return cls(keys[kept], values[kept], places[kept], trials[kept])
+
+    def likeness(self, old: Sequence[tuple[Hashes, Hashes]], salt: int) -> Likeness:
+        best = Likeness.DIFFERENT
+        for old_keys, old_pairs in old:
+            shared = _within(_salt(self.keys, salt), old_keys)
+            if shared.sum() < 2:
+                continue
+            keys, values = self.keys[shared], self.values[shared]
+            agreement, *dealt = (
+                _within(_salt(join(keys, candidate), salt), old_pairs).mean()
+                for candidate in (values, *_dealt(values, self.places[shared]))
+            )
+            trials = len(np.unique(self.trials[shared]))
+            chance = (np.mean(dealt) * trials + 0.5) / (trials + 1)
+            excess = (agreement - chance) / (1 - chance)
+            luck = bdtrc(np.floor(agreement * trials) - 1, trials, chance) if excess > 0 else 1
+            if luck < 1e-6 and excess > 0.8:
+                return Likeness.SAME
+            if (luck < 1e-6 and excess > 0.1) or (luck < 1e-3 and agreement == 1):
+                best = Likeness.SUSPECT
+        return best
+
+
+def _dealt(values: Hashes, places: Hashes) -> Iterator[Hashes]:
+    """The values shuffled among the cells at the same place; cells alone at their place shuffle together."""
+    _, group, sizes = np.unique(places, return_inverse=True, return_counts=True)
+    group = np.where(sizes[group] > 1, group, -1)
+    slots, rng = np.argsort(group, kind="stable"), np.random.default_rng(0)
+    for _ in range(4):
+        dealt = np.empty_like(values)
+        dealt[slots] = values[np.lexsort((rng.random(len(values)), group))]
+        yield dealt
+
+
+class Probe:
+    """The rows about to be seen, ready to be compared with earlier fingerprints."""
+
+    def __init__(self, frame: pd.DataFrame, layout: Layout, source: str) -> None:
+        clusters, places = of_keys(frame, layout.cluster), of_keys(frame, [*layout.unit, *layout.within])
+        units = join(clusters, of_keys(frame, layout.unit)) if layout.within else join(clusters, places)
+        self._series: list[_Series] = []
+        rare = [np.empty(0, np.uint64)]
+        for rows, values in _outcome_series(frame, layout):
+            rare.append(self._add(clusters[rows], units[rows], places[rows], values))
+        self.fingerprint = Fingerprint(
+            _smallest(units, MOST_UNITS),
+            _smallest(np.concatenate(rare), MOST_CELLS),
+            np.array([int(source[:16], 16)], np.uint64),
+            tuple((series.keys, join(series.keys, series.values)) for series in self._series),
+        )
+
+    def _add(self, clusters: Hashes, units: Hashes, places: Hashes, values: Hashes) -> Hashes:
+        """Keeps one series cell by cell and cluster by cluster, and returns the contents of its rare clusters."""
+        codes, labels = pd.factorize(clusters)
+        sums = np.zeros(len(labels), np.uint64)
+        np.add.at(sums, codes, values)
+        sizes = np.bincount(codes)
+        one_value = np.empty_like(sums)
+        one_value[codes] = values
+        constant = np.array_equal(one_value * sizes.astype(np.uint64), sums)
+        self._series += [
+            _Series.sampled(join(clusters, places), values, places, clusters if constant else units),
+            _Series.sampled(labels, sums, sizes.astype(np.uint64), labels),
+        ]
+        head = slice(200_000)  # Enough rows to judge how varied the values are.
+        kinds, _ = pd.factorize(values[head])
+        first = ~pd.Index(join(clusters[head], values[head])).duplicated()
+        surprise = -np.log(np.bincount(kinds) / len(kinds))[kinds[first]]
+        owners = codes[head][first]
+        nats = np.bincount(owners, surprise, len(sums)) - gammaln(np.bincount(owners, minlength=len(sums)) + 1)
+        return np.asarray(sums[nats > RARE_NATS])
+
+    def likeness(self, old: Fingerprint, salt: int = 0) -> Likeness:
+        """`old` comes from `Fingerprint.from_json`, which leaves each set sorted."""
+        if _within(_salt(self.fingerprint.rare, salt), old.rare).sum() >= 2:
+            return Likeness.SAME
+        by_values = max((series.likeness(old.series, salt) for series in self._series), default=Likeness.DIFFERENT)
+        shares_units = _within(_salt(self.fingerprint.units, salt), old.units).any()
+        return max(by_values, Likeness.SAME_NUMBERS if shares_units else Likeness.DIFFERENT)
+
+    def same_source(self, old: Fingerprint, salt: int = 0) -> bool:
+        return bool(_within(_salt(self.fingerprint.source, salt), old.source).any())
+
+
+def _outcome_series(
+    frame: pd.DataFrame, layout: Layout
+) -> Iterator[tuple["np.ndarray[tuple[int], np.dtype[np.intp]]", Hashes]]:
+    """The filled cells of each outcome under each system and seed: their rows and their values."""
+    series = of_keys(frame, layout.series)
+    outcomes = [of_cells(frame[column], outcome=True) for column in layout.outcomes]
+    for label in _smallest(series, max(1, MOST_SERIES // max(1, len(outcomes)))):
+        for values in outcomes:
+            if len(rows := np.flatnonzero((series == label) & (values != EMPTY))):
+                yield rows, values[rows]

@@ -1,0 +1,82 @@
+"""64-bit hashes of a table's keys and cells that ignore column names, row order and file format.
+
+They are stored in project files and in the register, so their values must never change.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from stats_engine import Protocol
+
+Hashes = NDArray[np.uint64]
+EMPTY = np.uint64(0)
+_CHUNK = 50_000  # Hashing text holds the interpreter lock.
+
+
+def mix(values: Hashes) -> Hashes:
+    """The output function of SplitMix64 (Steele, Lea and Flood 2014)."""
+    mixed = values + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed ^= mixed >> np.uint64(shift)
+        mixed *= np.uint64(factor)
+    mixed ^= mixed >> np.uint64(31)
+    return mixed
+
+
+def join(first: Hashes, second: Hashes) -> Hashes:
+    return mix(first * np.uint64(3) + second)
+
+
+def _of_numbers(values: NDArray[np.float64]) -> Hashes:
+    # Single precision: a spreadsheet that saves a file again rounds the last digits.
+    with np.errstate(over="ignore"):
+        rounded = values.astype(np.float32)
+    small = np.where(np.abs(values) < 1e6, rounded, values) + 0.0
+    return np.where(np.isnan(values), EMPTY, mix(small.view(np.uint64)))
+
+
+def of_cells(column: "pd.Series[Any]", *, outcome: bool = False) -> Hashes:
+    """One hash per row, `EMPTY` for an empty cell. An outcome hashes alike whether read as a label or a number."""
+    if pd.api.types.is_numeric_dtype(column):
+        return _of_numbers(column.to_numpy(np.float64))
+    coded = column.astype("category").cat
+    labels = coded.categories
+    if outcome and len(labels) <= _CHUNK and not np.isnan(numbers := pd.to_numeric(labels, errors="coerce")).any():
+        parts = [_of_numbers(np.asarray(numbers, np.float64))]
+    else:
+        chunks = (labels[start : start + _CHUNK].astype(str).str.lower() for start in range(0, len(labels), _CHUNK))
+        parts = [pd.util.hash_array(chunk.to_numpy(object), categorize=False) for chunk in chunks]
+    return np.concatenate([*parts, [EMPTY]])[coded.codes.to_numpy()]
+
+
+def of_keys(frame: pd.DataFrame, columns: Sequence[str | None]) -> Hashes:
+    keys = np.zeros(len(frame), np.uint64)
+    for column in filter(None, columns):
+        keys = join(keys, of_cells(frame[column]))
+    return keys
+
+
+def row_key_columns(protocol: Protocol) -> list[str]:
+    """With the system and the run, these tell every row from every other."""
+    named = (protocol.columns.seed, protocol.columns.repeat, protocol.columns.rater)
+    return list(dict.fromkeys([*protocol.unit_key, *protocol.estimand.within_unit, *filter(None, named)]))
+
+
+def contents(frame: pd.DataFrame, protocol: Protocol) -> dict[str, dict[str, str]]:
+    """Per system, a digest of the keys (under "") and of each column, tied to those keys."""
+    keys = of_keys(frame, row_key_columns(protocol))
+    system = protocol.columns.system
+    codes, labels = pd.factorize(frame[system]) if system else (np.zeros(len(frame), np.intp), pd.Index([""]))
+    found: dict[str, dict[str, str]] = {str(label): {} for label in labels}
+    described = [c for c in frame.columns if c not in (system, protocol.columns.run, protocol.columns.split)]
+    for column in ["", *described]:
+        cells = join(keys, of_cells(frame[column], outcome=column in protocol.outcome_columns)) if column else keys
+        totals = np.zeros(len(labels), np.uint64)
+        np.add.at(totals, codes, cells)
+        for label, total in zip(labels, totals, strict=True):
+            found[str(label)][column] = f"{total:016x}"
+    return found

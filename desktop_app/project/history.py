@@ -1,0 +1,92 @@
+"""A snapshot of the record and what it refers to. It holds no row and no result, so any pane may read it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TypeVar
+
+from desktop_app.importing import DatasetInfo
+from desktop_app.project import events
+from desktop_app.project.record import Entry
+from stats_engine import Protocol
+from stats_engine.problems import Problem
+from stats_engine.results import FrozenThreshold
+
+E = TypeVar("E", bound=events.Event)
+Thresholds = tuple[FrozenThreshold, ...]
+
+
+@dataclass(frozen=True)
+class Opening:
+    ordinal: int
+    """1 for the project's first opening."""
+    entry: Entry[events.Opened]
+    protocol: Protocol
+    version: int | None
+    """None for a quick look."""
+    thresholds: Thresholds
+    computed: Entry[events.Computed] | None
+
+    @property
+    def event(self) -> events.Opened:
+        return self.entry.event
+
+
+@dataclass(frozen=True)
+class History:
+    entries: tuple[Entry[events.Event], ...] = ()
+    protocols: Mapping[int, Protocol] = field(default_factory=dict)
+    thresholds: Mapping[int, Thresholds] = field(default_factory=dict)
+    datasets: Mapping[int, DatasetInfo] = field(default_factory=dict)
+    faults: tuple[Problem, ...] = ()
+
+    def of(self, kind: type[E]) -> list[Entry[E]]:
+        return [entry for entry in self.entries if isinstance(entry.event, kind)]  # type: ignore[misc]
+
+    @property
+    def dataset(self) -> int | None:
+        """The entry of the current data."""
+        return max(self.datasets, default=None)
+
+    @property
+    def data(self) -> DatasetInfo | None:
+        return None if self.dataset is None else self.datasets[self.dataset]
+
+    @cached_property
+    def freezes(self) -> list[Entry[events.Frozen]]:
+        return [entry for entry in self.of(events.Frozen) if entry.number in self.protocols]
+
+    @property
+    def protocol(self) -> Protocol | None:
+        """The frozen protocol in force."""
+        return self.protocols[self.freezes[-1].number] if self.freezes else None
+
+    @cached_property
+    def openings(self) -> list[Opening]:
+        versions = {entry.number: entry.event.version for entry in self.freezes}
+        computed = {entry.event.opening: entry for entry in self.of(events.Computed)}
+        return [
+            Opening(
+                ordinal,
+                entry,
+                self.protocols[entry.event.protocol],
+                versions.get(entry.event.protocol),
+                self.thresholds.get(entry.event.thresholds or 0, ()),
+                computed.get(entry.number),
+            )
+            for ordinal, entry in enumerate(self.of(events.Opened), 1)
+            if entry.event.protocol in self.protocols
+        ]
+
+    @property
+    def revealed(self) -> set[str]:
+        return {column for entry in self.of(events.Revealed) for column in entry.event.columns}
+
+    def thresholds_entry(self, protocol: int) -> int | None:
+        """The entry that froze the thresholds of a protocol version."""
+        return max((e.number for e in self.of(events.ThresholdsFrozen) if e.event.protocol == protocol), default=None)
+
+    def statement(self, before: int | None = None) -> bool | None:
+        """The analyst's last word, at a freeze, on whether the test results were unseen."""
+        said = [e.event.unseen for e in self.freezes if before is None or e.number < before]
+        return next((unseen for unseen in reversed(said) if unseen is not None), None)

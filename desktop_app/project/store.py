@@ -1,0 +1,160 @@
+"""One open project: its history, data, results and settings."""
+
+import json
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import pandas as pd
+from pydantic import TypeAdapter, ValidationError
+from sqlite_utils import Database
+
+from desktop_app.importing import Dataset, DatasetInfo, typed_frame
+from desktop_app.project import database, events, record, tables
+from desktop_app.project.codes import FaultCode, FileCode, StepCode
+from desktop_app.project.history import History, Thresholds
+from stats_engine import Protocol
+from stats_engine.problems import Problem
+from stats_engine.progress import Progress, stage, unwatched
+from stats_engine.protocol.model import Use
+from stats_engine.results import Results
+from stats_engine.version import VERSION
+
+T = TypeVar("T")
+THRESHOLDS: TypeAdapter[Thresholds] = TypeAdapter(Thresholds)
+
+
+def _parsed(db: Database, table: str, parse: Callable[[str], T]) -> dict[int, T]:
+    found = {}
+    for row in db.table(table).rows:
+        with suppress(ValueError, TypeError):  # The record's check names content that was edited past reading.
+            found[row["entry"]] = parse(row["body"])
+    return found
+
+
+class Writer:
+    """Appends entries inside one transaction."""
+
+    def __init__(self, db: Database, person: str) -> None:
+        self.db, self.person = db, person
+
+    def log(self, event: events.Event, content: str | None = None) -> int:
+        return record.append(self.db, self.person, event, content)
+
+    def log_protocol(self, event: events.Frozen | events.DraftKept, protocol: Protocol) -> int:
+        # Defaults are written out, so that a later change of default cannot alter a frozen protocol.
+        return self.log(event, protocol.model_dump_json(exclude_none=True))
+
+    def log_thresholds(self, event: events.ThresholdsFrozen, thresholds: Thresholds) -> int:
+        return self.log(event, THRESHOLDS.dump_json(thresholds).decode())
+
+
+class Project:
+    """Used from one thread at a time. It keeps the last dataset that it read, and that dataset's typed columns."""
+
+    def __init__(self, path: Path, person: str) -> None:
+        database.admit(path)
+        self.path, self.person = path, person
+        self._block_faults: list[Problem] = []
+        self._loaded: tuple[int, Dataset] | None = None
+        self._typed: dict[tuple[str, Use], pd.Series[Any]] = {}
+        self.history = History()
+        self.reload(check_data=True)
+
+    @classmethod
+    def create(cls, path: Path, person: str) -> Self:
+        created = events.Created(project_id=uuid.uuid4().hex, release=VERSION)
+        database.create(path, lambda db: record.append(db, person, created))
+        return cls(path, person)
+
+    def reload(self, *, check_data: bool = False) -> History:
+        with database.connected(self.path) as db:
+            entries, faults = record.read(db)
+            if check_data:
+                imports = History(tuple(entries)).of(events.Imported)
+                self._block_faults = [fault for entry in imports for fault in tables.faults(db, entry)]
+            self._head = record.head(db)
+            self.history = History(
+                tuple(entries),
+                _parsed(db, "protocols", lambda body: Protocol.from_dict(json.loads(body))),
+                _parsed(db, "thresholds", THRESHOLDS.validate_json),
+                _parsed(db, "datasets", DatasetInfo.model_validate_json),
+                (*faults, *self._block_faults),
+            )
+        return self.history
+
+    @contextmanager
+    def writing(self) -> Iterator[Writer]:
+        """One transaction. It is refused if another program has added to the record since it was last read."""
+        with database.connected(self.path, write=True) as db:
+            current = record.head(db) == self._head
+            if current:
+                yield Writer(db, self.person)
+        self.reload()
+        if not current:
+            raise FileCode.PROJECT_CHANGED.error(file=str(self.path))
+
+    def add_dataset(self, dataset: Dataset, progress: Progress) -> None:
+        blocks = tables.encode(dataset.table, progress)
+        imported = events.Imported(
+            files=tuple((source.name, source.sha256) for source in dataset.info.sources),
+            rows=dataset.info.rows,
+            recipe=dataset.info.recipe.to_dict(),
+            blocks=tuple(map(record.sha256, blocks)),
+        )
+        with self.writing() as writer:
+            entry = writer.log(imported, dataset.info.model_dump_json())
+            tables.store(writer.db, entry, blocks)
+        self._loaded, self._typed = (entry, dataset), {}
+
+    def dataset(self, entry: int | None = None, progress: Progress = unwatched) -> Dataset:
+        """The current dataset, or the one that an entry brought in."""
+        entry = entry or self.history.dataset
+        if entry is None:
+            raise StepCode.NO_DATA_YET.error()
+        if self._loaded is None or self._loaded[0] != entry:
+            imported = next((e for e in self.history.of(events.Imported) if e.number == entry), None)
+            if imported is None or entry not in self.history.datasets:
+                raise FaultCode.DATASET_EDITED.error(entry=entry)
+            with database.connected(self.path) as db:
+                table = tables.load(db, imported, progress)
+            self._loaded, self._typed = (entry, Dataset(table, self.history.datasets[entry])), {}
+        return self._loaded[1]
+
+    def frame(self, uses: Mapping[str, Use], entry: int | None = None, progress: Progress = unwatched) -> pd.DataFrame:
+        dataset = self.dataset(entry, stage(progress, 0, 0.3))
+        if lacking := {name: use for name, use in uses.items() if (name, use) not in self._typed}:
+            self.keep_typed(dataset, typed_frame(dataset, lacking, stage(progress, 0.3, 1)), lacking)
+        return pd.DataFrame({name: self._typed[name, use] for name, use in uses.items()}, copy=False)
+
+    def keep_typed(self, dataset: Dataset, frame: pd.DataFrame, uses: Mapping[str, Use]) -> None:
+        """Remembers columns that were typed from a dataset, if it is the one last read or added."""
+        if self._loaded and self._loaded[1] is dataset:
+            self._typed |= {(name, use): frame[name] for name, use in uses.items()}
+
+    def contents(self, table: str, entries: list[int]) -> dict[int, str]:
+        with database.connected(self.path) as db:
+            rows = db.table(table).rows_where("entry IN (SELECT value FROM json_each(?))", [json.dumps(entries)])
+            return {row["entry"]: str(row["body"]) for row in rows}
+
+    def results(self, entries: list[int]) -> dict[int, Results]:
+        bodies, found = self.contents("results", entries), {}
+        for entry in entries:
+            try:
+                found[entry] = Results.model_validate_json(bodies.get(entry, ""))
+            except ValidationError as error:
+                raise FaultCode.RESULT_EDITED.error(entry=entry) from error
+        return found
+
+    def setting(self, key: str) -> Any:
+        """Drafts and preferences: outside the record, and free to change."""
+        with database.connected(self.path) as db:
+            rows = db.execute("SELECT value FROM settings WHERE key = ? AND json_valid(value)", [key]).fetchall()
+        return json.loads(rows[0][0]) if rows else None
+
+    def save_settings(self, **settings: object) -> None:
+        rows = [{"key": key, "value": json.dumps(value)} for key, value in settings.items()]
+        with database.connected(self.path, write=True) as db:
+            db.table("settings").insert_all(rows, replace=True)
