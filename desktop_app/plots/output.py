@@ -1,0 +1,68 @@
+"""A plot on a canvas of its own, painted to a PDF page or an image. GUI thread only."""
+
+import os
+
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtWidgets import QApplication
+
+from desktop_app.plots.drawing import draw, natural_size
+from desktop_app.plots.fonts import load_fonts
+from desktop_app.presentation.colours import LIGHT
+from desktop_app.presentation.document import Plot
+
+
+def start_without_display() -> None:
+    """For the command line, where there is no window to have started Qt."""
+    if QApplication.instance() is None:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        QApplication([])
+    load_fonts()
+
+
+def _paint(plot: Plot, device: QPaintDevice) -> None:
+    width, height = natural_size(plot)
+    item = draw(plot, LIGHT)
+    view = pg.GraphicsView(background=None)
+    scene = view.scene()
+    view.setCentralItem(item)
+    view.resize(width, height)
+    view.grab()  # Lays the plot out without showing it.
+    for part in scene.items():
+        if hasattr(part, "setExportMode"):
+            part.setExportMode(True, {"antialias": True})
+    painter = QPainter(device)
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.TextAntialiasing)
+    scene.render(painter, QRectF(0, 0, device.width(), device.height()), QRectF(0, 0, width, height))
+    painter.end()
+    view.close()
+
+
+def as_pdf(plot: Plot) -> bytes:
+    """One page of vector graphics, with its text as text."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(96)
+    points = QSizeF(*natural_size(plot)) * 0.75
+    writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setPageMargins(QMarginsF())
+    _paint(plot, writer)
+    return bytes(buffer.data().data())
+
+
+def as_image(plot: Plot) -> QImage:
+    """At three times the screen's density, which prints well."""
+    width, height = natural_size(plot)
+    image = QImage(3 * width, 3 * height, QImage.Format.Format_RGB32)
+    image.fill(LIGHT.surface)
+    _paint(plot, image)
+    return image
+
+
+def as_png(plot: Plot) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    as_image(plot).save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())

@@ -1,0 +1,46 @@
+"""What is said before a freeze and before an opening, and after a check of the file."""
+
+from desktop_app.presentation import numbers
+from desktop_app.presentation.language import _
+from desktop_app.project.history import History
+from stats_engine import Census
+
+
+def census_sentences(census: Census, summary: str) -> list[str]:
+    return [
+        _("The blind check passed: types, labels, keys and ranges are in order. No test outcome was shown."),
+        _("The data holds {summary}. Test units: {units}. Test clusters: {clusters}.").format(
+            summary=summary, units=numbers.count(census.units), clusters=numbers.count(census.clusters)
+        ),
+    ]
+
+
+def frozen_sentence(history: History, draft_is_frozen: bool) -> str:
+    if not history.freezes:
+        return _(
+            "Freezing fixes the protocol and its thresholds in the record. It can be amended later, with a reason, but never edited."
+        )
+    last = history.freezes[-1]
+    text = _("Version {version} was frozen on {time} UTC.").format(
+        version=last.event.version, time=numbers.moment(last.at)
+    )
+    return text if draft_is_frozen else f"{text} {_('The draft now differs from it.')}"
+
+
+def cost_sentence(history: History, runs: bool) -> str:
+    if runs:
+        return _("Each run is logged as monitoring. From now on, dropping a file on this window logs it in one step.")
+    if history.openings:
+        return _("This will be opening {number}. It is logged for good, and earlier results stay as they are.").format(
+            number=len(history.openings) + 1
+        )
+    return _(
+        "Opening is logged for good, even if you cancel it. After it, any change to the protocol or the data makes the affected results exploratory."
+    )
+
+
+def verified_sentence(entries: int, recomputed: int) -> str:
+    text = _(
+        "The record, the data and the protocols are consistent. Entries checked: {entries}. Stored results computed again: {results}."
+    )
+    return text.format(entries=numbers.count(entries), results=numbers.count(recomputed))

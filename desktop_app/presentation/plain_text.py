@@ -1,0 +1,36 @@
+"""Findings for a terminal."""
+
+from desktop_app.presentation.document import Table
+from desktop_app.presentation.language import _
+from desktop_app.presentation.runs import delta_sentence, evidence_sentence
+from desktop_app.presentation.score_tables import score_table
+from desktop_app.presentation.sections import current
+from desktop_app.presentation.verdicts import status_sentence, verdict_sentence
+from desktop_app.project.findings import Findings
+
+
+def table_as_text(table: Table) -> str:
+    lines = [[column.title for column in table.columns], *([cell.text for cell in row.cells] for row in table.rows)]
+    widths = [max(map(len, texts)) for texts in zip(*lines, strict=True)]
+    aligned = (
+        "  ".join(
+            text.rjust(width) if column.numeric else text.ljust(width)
+            for text, width, column in zip(line, widths, table.columns, strict=True)
+        )
+        for line in lines
+    )
+    return "\n".join([*(line.rstrip() for line in aligned), *table.notes])
+
+
+def findings_as_text(findings: Findings) -> str:
+    (scores, comparisons), results = current(findings), findings.results
+    latest = scores[0].run if scores else None
+    sentences = [
+        status_sentence(findings.standing.study),
+        *(verdict_sentence(comparison, findings.protocol) for comparison in comparisons),
+        *(evidence_sentence(run) for run in results.runs if run.run == latest),
+        *(delta_sentence(delta, findings) for delta in results.run_deltas if delta.run == latest),
+    ]
+    return "\n".join(
+        [findings.protocol.title, *sentences, "", table_as_text(score_table(findings, _("Scores"), scores))]
+    )

@@ -1,0 +1,135 @@
+"""What the report and the receipt say, page by page."""
+
+from dataclasses import dataclass
+
+from desktop_app.presentation import numbers, timeline
+from desktop_app.presentation.document import Block, Callout, Column, Plot, Section, Table, Text, table
+from desktop_app.presentation.language import _
+from desktop_app.presentation.problems import describe
+from desktop_app.presentation.prose import claim_sentence, protocol_prose, quoted
+from desktop_app.presentation.runs import run_sections
+from desktop_app.presentation.score_tables import Line
+from desktop_app.presentation.sections import current, result_sections
+from desktop_app.presentation.verdicts import status_callout, status_name, subject
+from desktop_app.project import events
+from desktop_app.project.findings import Findings
+from desktop_app.project.history import History
+
+MOST_ON_FIRST_PAGE = 8
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    subtitle: str
+    running: str
+    """Printed at the head of every page."""
+    at: str
+    front: tuple[Block, ...]
+    sections: tuple[Section, ...] = ()
+    keywords: tuple[str, ...] = ()
+
+
+def opening_line(findings: Findings) -> str:
+    opening = findings.opening
+    if opening is None:
+        return ""
+    text = _("Opening {number} of {total}, by {person}, {time} UTC.").format(
+        number=opening.ordinal,
+        total=len(findings.history.openings),
+        person=opening.entry.person,
+        time=numbers.moment(opening.entry.at),
+    )
+    version = _("Protocol version {version}.").format(version=opening.version) if opening.version else ""
+    engine = (
+        _("Computed by Lacre {release}.").format(release=opening.computed.event.release) if opening.computed else ""
+    )
+    return " ".join(filter(None, (text, version, engine)))
+
+
+def all_result_sections(findings: Findings) -> list[Section]:
+    """Repeated runs open with their trend, and the latest run's own results follow."""
+    runs, results = run_sections(findings), result_sections(findings)
+    if runs:
+        latest = findings.results.runs[-1].run if findings.results.runs else None
+        results = [Section(subject(section.title, latest), section.blocks) for section in results]
+    return runs + results
+
+
+def _basis(findings: Findings) -> Text:
+    overall = max((r for r in current(findings)[0] if r.group is None), key=lambda r: r.units)
+    estimand = findings.protocol.estimand
+    text = _(
+        "Scored units: {units} of {expected}. Clusters ({cluster}): {clusters}. Dataset view: {view}. Reference tier: {tier}. An interval is the range of true values that the data are compatible with; it allows for units of one cluster being alike."
+    )
+    return Text(
+        text.format(
+            units=numbers.count(overall.units),
+            expected=numbers.count(overall.missing.expected),
+            cluster=quoted(estimand.cluster),
+            clusters=numbers.count(overall.clusters),
+            view=estimand.dataset_view.rstrip("."),
+            tier=estimand.reference_tier.rstrip("."),
+        ),
+        "note",
+    )
+
+
+def report_document(findings: Findings) -> Document:
+    protocol, history, study = findings.protocol, findings.history, findings.standing.study
+    first, *others = all_result_sections(findings)
+    words = [block for block in first.blocks if not isinstance(block, Plot | Table)]
+    plots = [block for block in first.blocks if isinstance(block, Plot)]
+    shown = {id(block) for block in (*words[:MOST_ON_FIRST_PAGE], *plots[:1])}
+    front = [block for block in first.blocks if id(block) in shown]
+    rest = Section(first.title, tuple(block for block in first.blocks if id(block) not in shown))
+    thresholds = (timeline.threshold_table(findings.results.thresholds),) if findings.results.thresholds else ()
+    sections = [
+        Section(_("Methods"), (*protocol_prose(protocol), *thresholds)),
+        rest,
+        *others,
+        Section(_("Amendments"), tuple(timeline.amendment_tables(history).values())),
+        Section(_("Record"), (timeline.record_table(history),)),
+        Section(_("Reproducing these results"), tuple(timeline.reproduction(findings))),
+    ]
+    faults = tuple(Callout(describe(fault), "error") for fault in history.faults[:3])
+    return Document(
+        protocol.title,
+        _("Target population: {population}").format(population=protocol.estimand.population),
+        status_name(study),
+        findings.opening.entry.at if findings.opening else history.entries[-1].at,
+        (status_callout(study), *faults, *front, _basis(findings), Text(opening_line(findings), "note")),
+        tuple(section for section in sections if section.blocks),
+    )
+
+
+def receipt_document(history: History) -> Document:
+    """Covers the record as far as the latest freeze and its thresholds."""
+    freeze = history.freezes[-1]
+    last = next((e for e in history.of(events.ThresholdsFrozen) if e.number == freeze.number + 1), freeze)
+    protocol = history.protocols[freeze.number]
+    imported = [entry for entry in history.of(events.Imported) if entry.number < freeze.number][-1:]
+    facts = [
+        (_("Frozen (UTC)"), numbers.moment(freeze.at)),
+        (_("Person"), freeze.person),
+        (_("Record"), timeline.entry_sentence(freeze, history)),
+        (_("Earlier openings"), str(sum(o.entry.number < freeze.number for o in history.openings))),
+        (_("Scores"), numbers.listing([score.name for score in protocol.scores])),
+        (_("Hypotheses"), numbers.listing([claim_sentence(h) for h in protocol.hypotheses], 4) or _("None")),
+        (_("Protocol (SHA-256)"), freeze.content_hash),
+        *((f"{name} (SHA-256)", digest) for entry in imported for name, digest in entry.event.files[:4]),
+    ]
+    rows: list[Line] = [([name, value], None) for name, value in facts]
+    blocks = (
+        Text(last.code, "lead"),
+        table(_("What was frozen"), [Column(_("Item")), Column(_("Value"))], rows),
+        Text(
+            _(
+                "Hand this page to someone else now, before the test is opened. Later, they can open the project in Lacre and choose “Check a receipt” in the Record step. A match shows that the protocol, its thresholds and the record up to the freeze are unchanged."
+            )
+        ),
+        Text(_("It cannot show that nobody saw the results elsewhere."), "note"),
+    )
+    return Document(
+        protocol.title, _("Receipt for a frozen protocol"), _("Receipt"), freeze.at, blocks, keywords=(last.code,)
+    )

@@ -1,0 +1,316 @@
+"""A study's results as sections: the verdict first, then each plot before its table."""
+
+from collections.abc import Sequence
+
+from desktop_app.presentation import charts, numbers, terms
+from desktop_app.presentation.document import Block, Callout, Cell, Column, Section, Span, Table, Text, table
+from desktop_app.presentation.language import _
+from desktop_app.presentation.problems import describe
+from desktop_app.presentation.score_tables import (
+    Line,
+    beside,
+    comparison_tables,
+    comparison_target,
+    context,
+    estimate_cells,
+    estimate_columns,
+    group_name,
+    interval_cells,
+    interval_columns,
+    remarks,
+    score_table,
+    target_of,
+    whole,
+)
+from desktop_app.presentation.verdicts import score_sentence, status_callout, subject, verdict_sentence
+from desktop_app.project.findings import Findings
+from stats_engine.results import Comparison, Estimate, Interval, ScoreResult
+
+MOST_SENTENCES = 6
+
+
+def current(findings: Findings) -> tuple[list[ScoreResult], list[Comparison]]:
+    """The results that the sections show: of repeated runs, only the latest."""
+    results = findings.results
+    run = results.runs[-1].run if results.runs else None
+    names = {score.name for score in findings.protocol.scores}, {h.name for h in findings.protocol.hypotheses}
+    scores = [r for r in results.scores if run in (None, r.run) and r.score in names[0]]
+    return scores, [c for c in results.comparisons if run in (None, c.run) and c.name in names[1]]
+
+
+def _overall(findings: Findings) -> list[ScoreResult]:
+    return [result for result in current(findings)[0] if result.group is None]
+
+
+def headlines(findings: Findings) -> list[str]:
+    """One sentence per hypothesis or, where there is none, per score."""
+    if comparisons := current(findings)[1]:
+        primary = {h.name for h in findings.protocol.hypotheses if h.primary}
+        ordered = sorted(comparisons, key=lambda comparison: comparison.name not in primary)
+        return [verdict_sentence(comparison, findings.protocol) for comparison in ordered]
+    sentences = [score_sentence(result, findings.protocol) for result in _overall(findings)]
+    return (
+        sentences
+        if len(sentences) <= MOST_SENTENCES
+        else [*sentences[: MOST_SENTENCES - 1], _("The table has the rest.")]
+    )
+
+
+def _scores(findings: Findings) -> list[Block]:
+    overall = _overall(findings)
+    return [*charts.score_plots(findings, overall), score_table(findings, _("Scores"), overall)]
+
+
+def main_section(findings: Findings) -> Section:
+    blocks: list[Block] = [Text(sentence, "lead") for sentence in headlines(findings)]
+    blocks += [Callout(describe(note), "warning") for note in findings.results.notes]
+    if comparisons := current(findings)[1]:
+        blocks += [*charts.difference_plots(findings, comparisons), *comparison_tables(findings, comparisons)]
+    else:
+        blocks += _scores(findings)
+    return Section(_("Findings"), tuple(blocks))
+
+
+def _groups(findings: Findings) -> list[Block]:
+    grouped = [result for result in current(findings)[0] if result.group]
+    if not grouped:
+        return []
+    worst = [w for w in findings.results.worst_groups if w.run == grouped[0].run]
+    rows: list[Line] = [
+        (
+            [
+                w.score,
+                w.system or "",
+                f"{w.column}: {w.level}" if w.level else w.column,
+                *interval_cells(Interval(estimate=w.estimate, low=w.low, high=w.high)),
+                numbers.listing(w.not_estimable_levels),
+            ],
+            None,
+        )
+        for w in worst
+    ]
+    columns = [
+        Column(_("Score")),
+        Column(_("System")),
+        Column(_("Worst group")),
+        *interval_columns(findings, _("Estimate")),
+    ]
+    notes = [_("This interval allows for having picked the worst group after seeing the results.")]
+    if any(w.not_estimable_levels for w in worst):
+        notes.append(_("A group that is not estimable may be worse still."))
+    blocks: list[Block] = [*charts.score_plots(findings, grouped), score_table(findings, _("Scores by group"), grouped)]
+    return [*blocks, table(_("Worst groups"), [*columns, Column(_("Not estimable"))], rows, notes)] if rows else blocks
+
+
+def _parts(
+    findings: Findings, title: str, heading: str, parts: Sequence[tuple[ScoreResult, str, Estimate]]
+) -> list[Block]:
+    """The same scores under each seed or each rater."""
+    blocks: list[Block] = []
+    for name in dict.fromkeys(result.score for result, _label, _part in parts):
+        spans = [
+            charts.span(
+                ", ".join(filter(None, (r.system, f"{heading} {label}"))), part, charts.system_index(findings, r.system)
+            )
+            for r, label, part in parts
+            if r.score == name
+        ]
+        blocks += charts.interval_plots(subject(title, name), name, spans, note=charts.interval_note(findings))
+    rows: list[Line] = [([r.score, r.system or "", label, *estimate_cells(part)], None) for r, label, part in parts]
+    columns = [Column(_("Score")), Column(_("System")), Column(heading), *estimate_columns(findings)]
+    notes = context(findings, [r for r, _label, _part in parts])
+    notes += remarks((subject(r.score, r.system, label), part) for r, label, part in parts)
+    return [*blocks, table(title, columns, rows, notes)] if rows else []
+
+
+def _seeds(findings: Findings) -> list[Block]:
+    seeded = [(result, result.seeds) for result in _overall(findings) if result.seeds]
+    if not seeded:
+        return []
+    rows: list[Line] = []
+    for result, seeds in seeded:
+        between = Interval(estimate=seeds.between_sd, low=seeds.between_low, high=seeds.between_high)
+        within = [beside(sd, Interval(estimate=sd)) for sd in (seeds.within_sd, seeds.repeat_sd)]
+        rows.append(([result.score, result.system or "", *within, *interval_cells(between)], target_of(result)))
+    columns = [
+        Column(_("Score")),
+        Column(_("System")),
+        Column(_("Within a seed"), True),
+        Column(_("Between repeats"), True),
+    ]
+    note = _(
+        "Within a seed is the typical standard error of one seed's score. Between seeds is the standard deviation of the seeds' scores."
+    )
+    variation = table(
+        _("Variation from seeds"), [*columns, *interval_columns(findings, _("Between seeds"))], rows, [note]
+    )
+    parts = [(result, one.seed, one) for result, seeds in seeded for one in seeds.per_seed]
+    return [*_parts(findings, _("Scores by seed"), _("Seed"), parts), variation]
+
+
+def _raters(findings: Findings) -> list[Block]:
+    panels = [(result, result.raters) for result in _overall(findings) if result.raters]
+    if not panels:
+        return []
+    rows: list[Line] = [
+        ([r.score, r.system or "", whole(p.raters), *estimate_cells(p.agreement)], None) for r, p in panels
+    ]
+    columns = [Column(_("Score")), Column(_("System")), Column(_("Raters"), True), *estimate_columns(findings)]
+    notes = [_("Krippendorff's alpha: 0 is chance and 1 is perfect agreement.")]
+    notes += remarks((subject(r.score, r.system), p.agreement) for r, p in panels)
+    blocks: list[Block] = [
+        Text(_("The conclusions hold for these raters. Other raters might judge otherwise.")),
+        table(_("Agreement among raters"), columns, rows, notes),
+        *_parts(
+            findings, _("Scores by rater"), _("Rater"), [(r, one.rater, one) for r, p in panels for one in p.per_rater]
+        ),
+    ]
+    alone: list[Line] = [
+        ([c.name, one.rater, *interval_cells(one.absolute or Interval(), signed=True)], None)
+        for c in current(findings)[1]
+        for one in c.per_rater
+    ]
+    columns = [Column(_("Hypothesis")), Column(_("Rater")), *interval_columns(findings, _("Difference"))]
+    return [*blocks, table(_("Differences under each rater alone"), columns, alone)] if alone else blocks
+
+
+def _missing(findings: Findings) -> list[Block]:
+    scores, comparisons = current(findings)
+    gaps = [r for r in scores if r.missing.scored < r.missing.expected or r.missing.ruled_out]
+    if not gaps:
+        return []
+    named = [Column(_("Score")), Column(_("System")), Column(_("Group"))]
+    counts: list[Line] = []
+    for r in scores:
+        states = [getattr(r.missing, state) for state in terms.STATES]
+        used = [any(getattr(other.missing, state) for other in scores) for state in terms.STATES]
+        cells: list[Cell | str] = [r.score, r.system or "", group_name(r), whole(r.missing.expected)]
+        cells += [whole(units) if show else "" for units, show in zip(states, used, strict=True)]
+        cells.append("" if r.completeness is None else Cell(numbers.completeness(r.completeness), r.completeness))
+        counts.append((cells, target_of(r)))
+    titles = [_("Expected"), *(name for _key, name in terms.options(terms.STATES)), _("Complete")]
+    notes = [_("Units that a frozen exclusion rule takes out are ruled out, and are not among the expected.")]
+    ruled_out = any(r.missing.ruled_out for r in scores)
+    blocks: list[Block] = [
+        table(_("Units by state"), [*named, *(Column(t, True) for t in titles)], counts, notes * ruled_out)
+    ]
+    reasons: list[Line] = [
+        (
+            [
+                r.score,
+                r.system or "",
+                terms.term(terms.STATES, why.state),
+                why.reason or _("No reason given"),
+                whole(why.units),
+            ],
+            target_of(r),
+        )
+        for r in gaps
+        if r.group is None
+        for why in r.reasons
+    ]
+    if reasons:
+        blocks.append(
+            table(
+                _("Reasons"), [*named[:2], Column(_("State")), Column(_("Reason")), Column(_("Units"), True)], reasons
+            )
+        )
+    return [*_bounds(findings, gaps), *_tipping_points(comparisons), *blocks]
+
+
+def _bounds(findings: Findings, gaps: Sequence[ScoreResult]) -> list[Block]:
+    bounded = [(r, r.worst_case, r.best_case) for r in gaps if r.worst_case is not None and r.best_case is not None]
+    blocks: list[Block] = []
+    for name in dict.fromkeys(r.score for r, _worst, _best in bounded):
+        spans = [
+            Span(
+                r.system or r.score,
+                _("{low} to {high}").format(low=beside(low, r).text, high=beside(high, r).text),
+                r.estimate,
+                low,
+                high,
+                charts.system_index(findings, r.system),
+                target=target_of(r),
+            )
+            for r, worst, best in bounded
+            if r.score == name and r.group is None
+            for low, high in [sorted((worst, best))]
+        ]
+        note = _("Lines run from the worst to the best case for the missing units. They are not intervals.")
+        blocks += charts.interval_plots(subject(_("Worst and best cases"), name), name, spans, note=note)
+    sources = {"range": _("The score's range"), "observed": _("Observed extremes"), None: ""}
+    rows: list[Line] = [
+        (
+            [
+                r.score,
+                r.system or "",
+                group_name(r),
+                *(beside(v, r) for v in (r.estimate, worst, best)),
+                sources[r.cases_from],
+            ],
+            target_of(r),
+        )
+        for r, worst, best in bounded
+    ]
+    columns = [Column(_("Score")), Column(_("System")), Column(_("Group"))]
+    columns += [
+        *(Column(title, True) for title in (_("Estimate"), _("Worst case"), _("Best case"))),
+        Column(_("Missing units set to")),
+    ]
+    return [*blocks, table(_("Worst and best cases"), columns, rows)] if rows else []
+
+
+def _tipping_points(comparisons: Sequence[Comparison]) -> list[Table]:
+    rows: list[Line] = []
+    for c in comparisons:
+        if c.worst_case is None or not c.absolute or (c.worst_case == c.best_case and not c.tipping_point):
+            continue
+        point = c.tipping_point
+        tipping: list[Cell | str] = ["", ""]
+        if point:
+            value = _("None") if point.value is None else Cell(numbers.rough(point.value), point.value)
+            tipping = [whole(point.missing_units), value]
+        cases = [beside(case, c.absolute, signed=True) for case in (c.worst_case, c.best_case)]
+        rows.append(([c.name, *cases, *tipping, _("Yes") if c.fragile else _("No")], comparison_target(c)))
+    titles = (_("Worst case"), _("Best case"), _("Missing units"), _("Tipping point"))
+    columns = [Column(_("Hypothesis")), *(Column(title, True) for title in titles), Column(_("Fragile"))]
+    note = _("The tipping point is the mean outcome of the missing units at which the verdict would change.")
+    return [table(_("Could the missing results change a verdict?"), columns, rows, [note])] if rows else []
+
+
+def _earlier(findings: Findings) -> list[Block]:
+    blocks: list[Block] = []
+    changes = findings.opening.event.exposure.changes if findings.opening else None
+    if changes and changes.examples:
+        rows: list[Line] = [
+            ([c.key, c.column, c.before or _("empty"), c.after or _("empty")], None) for c in changes.examples
+        ]
+        columns = [Column(_("Row")), Column(_("Column")), Column(_("Before"), True), Column(_("After"), True)]
+        note = _("Changed cells: {total}. Listed: {shown}.").format(total=numbers.count(changes.cells), shown=len(rows))
+        blocks.append(table(_("Cells changed since the first opening"), columns, rows, [note]))
+    for old in () if findings.protocol.runs else findings.earlier:
+        if old.opening:
+            title = _("Opening {number}, {time} UTC").format(
+                number=old.opening.ordinal, time=numbers.moment(old.opening.entry.at)
+            )
+            blocks += [Text(title, "heading"), status_callout(old.standing.study)]
+            blocks += [Text(verdict_sentence(c, old.protocol)) for c in current(old)[1]]
+            blocks.append(
+                score_table(old, _("Scores at opening {number}").format(number=old.opening.ordinal), _overall(old))
+            )
+    return blocks
+
+
+def result_sections(findings: Findings) -> list[Section]:
+    """Only the sections that the protocol and the results give something to."""
+    plots = [*charts.diagnostic_plots(findings), *charts.score_plots(findings, _overall(findings), clusters=True)]
+    others: list[tuple[str, Sequence[Block]]] = [
+        (_("Scores"), _scores(findings) if current(findings)[1] else []),
+        (_("Groups"), _groups(findings)),
+        (_("Seeds"), _seeds(findings)),
+        (_("Raters"), _raters(findings)),
+        (_("Missing results"), _missing(findings)),
+        (_("Plots"), plots),
+        (_("Earlier results"), _earlier(findings)),
+    ]
+    return [main_section(findings), *(Section(title, tuple(blocks)) for title, blocks in others if blocks)]

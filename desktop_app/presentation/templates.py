@@ -1,0 +1,14 @@
+"""The five kinds of study that the start screen offers. Each has a bundled example of the same name."""
+
+from desktop_app.presentation.language import N_
+
+TEMPLATES = {
+    "compare": (N_("Compare systems"), N_("Two or more versions of a model, scored on the same attempts or cases.")),
+    "agreement": (
+        N_("Agreement with a reference"),
+        N_("A device or an app against a force plate or the coaches' marks."),
+    ),
+    "rated": (N_("Rated cases"), N_("Several raters grade the same cases, with their agreement reported.")),
+    "target": (N_("One score against a target"), N_("A success rate or an error, overall and by group.")),
+    "runs": (N_("Repeated LLM runs"), N_("Prompts, models and repeats, tracked from week to week under STATS-1.0.")),
+}

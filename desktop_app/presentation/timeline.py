@@ -1,0 +1,230 @@
+"""The record in words: each entry, what each amendment changed, and what it takes to reproduce a result."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from desktop_app.presentation import numbers, terms
+from desktop_app.presentation.document import Block, Cell, Column, Table, Text, table
+from desktop_app.presentation.language import N_, _
+from desktop_app.presentation.recipe import describe_step
+from desktop_app.presentation.score_tables import Line, threshold_source, whole
+from desktop_app.presentation.verdicts import status_sentence, subject
+from desktop_app.project import events
+from desktop_app.project.findings import Findings
+from desktop_app.project.history import History, Thresholds
+from desktop_app.project.record import Entry
+from desktop_app.project.status import standing
+from stats_engine.protocol.model import Protocol
+
+KEYS = terms.ROLES | {
+    "title": N_("Title"),
+    "population": N_("Target population"),
+    "dataset_view": N_("Dataset view"),
+    "reference_tier": N_("Reference tier"),
+    "scores": N_("Score"),
+    "hypotheses": N_("Hypothesis"),
+    "groups": N_("Group"),
+    "exclusions": N_("Exclusion rule"),
+    "threshold": N_("Threshold"),
+    "inference": N_("Intervals"),
+    "support": N_("Minimum support"),
+    "expected": N_("Expected"),
+    "columns": N_("Column"),
+    "runs": N_("Runs"),
+    "baseline": N_("Baseline"),
+    "target": N_("Target"),
+    "margin": N_("Margin"),
+    "claim": N_("Claim"),
+}
+
+
+def _statement(unseen: bool | None) -> str:
+    if unseen is None:
+        return ""
+    return _("Stated: the test results are unseen.") if unseen else _("Stated: the test results were seen already.")
+
+
+def _opened(entry: Entry[events.Event], history: History) -> list[str]:
+    opening = next((o for o in history.openings if o.entry.number == entry.number), None)
+    if opening is None:
+        return [_("Test opened.")]
+    event = opening.event
+    changes = {
+        "new": _("New runs: {runs}."),
+        "top_up": _("Topped up: {runs}."),
+        "correction": _("Corrected: {runs}."),
+        "reanalysis": _("Computed again: {runs}."),
+    }
+    runs = {change: [run.label for run in event.runs if run.change == change] for change in changes}
+    answers = {
+        "same": _("Stated: these are the same units as before."),
+        "new": _("Stated: these are new units."),
+        None: "",
+    }
+    restated = event.unseen != history.statement(entry.number)
+    return [
+        _("Opening {number}.").format(number=opening.ordinal),
+        *(changes[change].format(runs=numbers.listing(labels)) for change, labels in runs.items() if labels),
+        "" if event.runs else status_sentence(standing(history, opening).study),
+        _statement(event.unseen) if restated else "",
+        answers[event.exposure.answer],
+        _("Reason: {reason}").format(reason=event.reason) if event.reason and not event.exposure.changes else "",
+        "" if opening.computed else _("No results were stored: it was cancelled or interrupted."),
+    ]
+
+
+def entry_sentence(entry: Entry[events.Event], history: History) -> str:
+    match event := entry.event:
+        case events.Created():
+            parts = [_("Project created with Lacre {release}.").format(release=event.release)]
+        case events.Imported():
+            names = numbers.listing([name for name, _hash in event.files])
+            parts = [
+                _("Data imported from {files} (rows: {rows}).").format(files=names, rows=numbers.count(event.rows))
+            ]
+            parts += (
+                [describe_step(step) for step in history.datasets[entry.number].recipe.steps]
+                if entry.number in history.datasets
+                else []
+            )
+        case events.Revealed():
+            parts = [
+                _("Columns shown, as none is an outcome: {columns}.").format(columns=numbers.listing(event.columns))
+            ]
+        case events.Seen(how="preview"):
+            parts = [_("Rows outside the test shown: {rows}.").format(rows=numbers.count(event.rows))]
+        case events.Seen():
+            parts = [_("Rehearsal on the {split} rows.").format(split=terms.term(terms.SPLITS, event.split or ""))]
+        case events.Frozen(version=1):
+            parts = [_("Protocol frozen."), _statement(event.unseen)]
+        case events.Frozen():
+            text = _("Protocol amended to version {version}. Reason: {reason}")
+            parts = [
+                text.format(version=event.version, reason=(event.reason or "").rstrip(".") + "."),
+                _statement(event.unseen),
+            ]
+        case events.DraftKept():
+            parts = [_("Draft protocol kept for a quick look.")]
+        case events.ThresholdsFrozen():
+            cuts = [
+                f"{subject(c.score, c.system, c.seed)} {numbers.rough(c.value)}"
+                for c in history.thresholds.get(entry.number, ())
+            ]
+            parts = [_("Thresholds frozen: {thresholds}.").format(thresholds=numbers.listing(cuts, 6))]
+        case events.Opened():
+            parts = _opened(entry, history)
+        case events.Computed():
+            parts = [_("Results stored, computed by Lacre {release}.").format(release=event.release)]
+    return " ".join(part if part.endswith(".") else f"{part}." for part in parts if part)
+
+
+def record_limits() -> str:
+    return _(
+        "The record shows that the project file is consistent. It cannot show that nobody saw the data elsewhere, or rebuilt the file."
+    )
+
+
+def record_table(history: History) -> Table:
+    rows: list[Line] = [
+        ([whole(e.number), numbers.moment(e.at), e.person, entry_sentence(e, history), e.hash[:8]], None)
+        for e in history.entries
+    ]
+    columns = [
+        Column(_("Entry"), True),
+        *(Column(title) for title in (_("Time (UTC)"), _("Person"), _("What happened"), _("Hash"))),
+    ]
+    return table(_("The record"), columns, rows, [record_limits()])
+
+
+def _settings(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _settings(inner, path if key == "estimand" else (*path, terms.term(KEYS, key)))
+    elif isinstance(value, list) and value and isinstance(value[0], dict):
+        for item in value:
+            yield from _settings(item, (*path[:-1], f"{path[-1]} “{item.get('name') or item.get('column')}”"))
+    elif value is not None and value != []:
+        yield path, value
+
+
+def _shown(value: object, other: object) -> str:
+    if isinstance(value, list):
+        # Of a long list, only the labels that came or went are of interest.
+        own = [item for item in value if item not in other] if isinstance(other, list) and len(value) > 8 else value
+        return numbers.listing(list(map(str, own))) or "–"
+    if isinstance(value, bool):
+        return _("Yes") if value else _("No")
+    return numbers.plain(value) if isinstance(value, float) else "–" if value is None else str(value)
+
+
+def difference_table(before: Protocol, after: Protocol, title: str) -> Table:
+    old, new = (dict(_settings(protocol.model_dump(mode="json"))) for protocol in (before, after))
+    owners = [{path[0] for path in side if "“" in path[0]} for side in (old, new)]
+    rows: list[Line] = [([name, "–", _("added")], None) for name in sorted(owners[1] - owners[0])]
+    rows += [([name, _("present"), _("removed")], None) for name in sorted(owners[0] - owners[1])]
+    rows += [
+        ([" / ".join(path), _shown(old.get(path), new.get(path)), _shown(new.get(path), old.get(path))], None)
+        for path in old | new
+        if old.get(path) != new.get(path) and path[0] not in owners[0] ^ owners[1]
+    ]
+    return table(
+        title,
+        [Column(_("Setting")), Column(_("Before")), Column(_("After"))],
+        rows or [([_("The order of the entries"), "", ""], None)],
+    )
+
+
+def amendment_tables(history: History) -> dict[int, Table]:
+    """What each amendment changed, by its entry."""
+    return {
+        new.number: difference_table(
+            history.protocols[old.number],
+            history.protocols[new.number],
+            _("Amendment to version {version}: {reason}").format(version=new.event.version, reason=new.event.reason),
+        )
+        for old, new in pairwise(history.freezes)
+    }
+
+
+def threshold_table(thresholds: Thresholds) -> Table:
+    rows: list[Line] = [
+        (
+            [
+                c.score,
+                c.system or "",
+                c.seed or "",
+                Cell(numbers.plain(float(f"{c.value:.6g}")), c.value),
+                threshold_source(c),
+                whole(c.units) if c.units else "",
+            ],
+            None,
+        )
+        for c in thresholds
+    ]
+    columns = [
+        Column(_("Score")),
+        Column(_("System")),
+        Column(_("Seed")),
+        Column(_("Threshold"), True),
+        Column(_("Source")),
+        Column(_("Units"), True),
+    ]
+    return table(_("Frozen thresholds"), columns, rows, [_("A value at or above its threshold is positive.")])
+
+
+def reproduction(findings: Findings) -> list[Block]:
+    history, opening = findings.history, findings.opening
+    entries = {entry.number: entry for entry in history.entries}
+    rows: list[Line] = []
+    if opening and opening.computed:
+        rows += [
+            ([_("Computed by"), f"Lacre {opening.computed.event.release}"], None),
+            ([_("Protocol (SHA-256)"), entries[opening.event.protocol].content_hash], None),
+            ([_("Record code"), opening.computed.code], None),
+        ]
+    sources = history.datasets[findings.dataset].sources if findings.dataset in history.datasets else ()
+    rows += [([f"{source.name} (SHA-256)", source.sha256], None) for source in sources]
+    text = _(
+        "The protocol and the results are attached to this PDF. With the project file, “lacre verify” checks the record and computes every result again."
+    )
+    return [Text(text), table(_("What this report was made from"), [Column(_("Item")), Column(_("Value"))], rows)]
