@@ -1,0 +1,87 @@
+"""The blind check: whether a protocol can run on a table, with no outcome shown and nothing logged."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import pandas as pd
+
+from desktop_app.importing import Dataset, locate
+from desktop_app.project.history import History, Thresholds
+from desktop_app.project.store import Project
+from stats_engine import SPLITS, Census, Protocol, check, choose_thresholds, column_uses, row_splits
+from stats_engine.problems import InputError, Problem
+from stats_engine.progress import Progress, stage, unwatched
+from stats_engine.protocol.model import Score, Threshold
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A table that passed. It stays inside the use cases: panes get only its census."""
+
+    protocol: Protocol
+    dataset: Dataset
+    frame: pd.DataFrame
+    census: Census
+    thresholds: Thresholds
+
+    def rows(self, split: str = "test") -> pd.DataFrame:
+        return rows_of(self.frame, self.protocol, split)
+
+
+def rows_of(frame: pd.DataFrame, protocol: Protocol, split: str = "test") -> pd.DataFrame:
+    return frame[row_splits(frame, protocol) == SPLITS.index(split)] if protocol.columns.split else frame
+
+
+@contextmanager
+def locating(dataset: Dataset) -> Iterator[None]:
+    """Adds the file, and the line where there is one, to the engine's problems."""
+
+    def located(problem: Problem) -> Problem:
+        if not problem.rows:
+            return problem
+        file, line = locate(dataset, problem.rows[0])
+        return problem.model_copy(update={"details": problem.details | {"at_file": file, "at_line": str(line)}})
+
+    try:
+        yield
+    except InputError as error:
+        raise InputError(*map(located, error.problems)) from error
+
+
+def check_table(
+    history: History, protocol: Protocol, dataset: Dataset, frame: pd.DataFrame, split: str = "test"
+) -> Checked:
+    kept = _kept_thresholds(history, protocol)
+    settled = {cut.score for cut in kept}
+    # A frozen threshold needs no calibration rows, so a later batch may come without them.
+    stand_in = Threshold(rule="fixed", value=0.5, source="frozen")
+    scores = tuple(s.model_copy(update={"threshold": stand_in}) if s.name in settled else s for s in protocol.scores)
+    with locating(dataset):
+        census = check(frame, protocol.model_copy(update={"scores": scores}), split=split)
+        have = {(cut.score, cut.system) for cut in kept}
+        needed = {(s.name, system) for s in protocol.scores if s.threshold for system in census.systems or [None]}
+        if any((name, system) not in have and (name, None) not in have for name, system in needed):
+            kept += tuple(cut for cut in choose_thresholds(frame, protocol) if (cut.score, cut.system) not in have)
+    return Checked(protocol, dataset, frame, census, kept)
+
+
+def check_project(project: Project, protocol: Protocol, progress: Progress = unwatched, split: str = "test") -> Checked:
+    frame = project.frame(column_uses(protocol), progress=stage(progress, 0, 0.7))
+    return check_table(project.history, protocol, project.dataset(), frame, split)
+
+
+def _kept_thresholds(history: History, protocol: Protocol) -> Thresholds:
+    """The thresholds already frozen for the scores whose rule and inputs an amendment leaves alone."""
+    frozen = history.protocol
+    if frozen is None:
+        return ()
+
+    def basis(owner: Protocol, score: Score) -> tuple[object, ...]:
+        inputs = (score.name, score.threshold, score.outcome_columns, score.positive, score.reduce)
+        return (*inputs, owner.columns, owner.splits, owner.exclusions, owner.unit_key, owner.expected.seeds)
+
+    before = [basis(frozen, score) for score in frozen.scores]
+    unchanged = {score.name for score in protocol.scores if basis(protocol, score) in before}
+    cuts = history.thresholds.get(history.thresholds_entry(history.freezes[-1].number) or 0, ())
+    return tuple(cut for cut in cuts if cut.score in unchanged)

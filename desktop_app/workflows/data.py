@@ -1,0 +1,43 @@
+"""Bringing files into a project."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from desktop_app.importing import Dataset, Recipe, read_dataset
+from desktop_app.project.codes import FileCode
+from desktop_app.project.store import Project
+from desktop_app.workflows.proposal import refresh_proposal
+from stats_engine.progress import Progress, stage
+
+
+def saved_recipe(project: Project) -> Recipe:
+    """The steps that the next file goes through: those of an imported protocol file, else those of the current data."""
+    if (stored := project.setting("recipe")) is not None:
+        return Recipe.from_dict(stored)
+    return project.history.data.recipe if project.history.data else Recipe()
+
+
+def source_paths(project: Project) -> list[Path]:
+    """Where the current data was read from on this computer."""
+    return [Path(path) for path in project.setting("sources") or []]
+
+
+def keep_dataset(project: Project, dataset: Dataset, paths: Sequence[Path], progress: Progress) -> None:
+    """Makes a dataset the current one, unless it is that already."""
+    if dataset.info != project.history.data:
+        project.add_dataset(dataset, progress)
+    project.save_settings(sources=[str(path.resolve()) for path in paths], recipe=None)
+
+
+def import_files(project: Project, paths: Sequence[Path], recipe: Recipe, progress: Progress) -> None:
+    """Reads files in place of the current data, and proposes a protocol unless the analyst has begun one."""
+    keep_dataset(project, read_dataset(paths, recipe, stage(progress, 0, 0.6)), paths, stage(progress, 0.6, 0.9))
+    refresh_proposal(project)
+
+
+def apply_recipe(project: Project, recipe: Recipe, progress: Progress) -> None:
+    """Reads the current data's files again, through other steps."""
+    paths = source_paths(project)
+    if missing := [path for path in paths if not path.exists()]:
+        raise FileCode.SOURCE_MOVED.error(file=str(missing[0]))
+    import_files(project, paths, recipe, progress)

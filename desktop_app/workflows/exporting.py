@@ -1,0 +1,98 @@
+"""Results on their way out: the PDF and its preview, JSON, spreadsheets, and the receipt."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import tomli_w
+
+from desktop_app.presentation.document import Table
+from desktop_app.presentation.language import using_language
+from desktop_app.presentation.report import all_result_sections, receipt_document, report_document
+from desktop_app.presentation.verdicts import status_sentence
+from desktop_app.project.codes import StepCode
+from desktop_app.project.findings import Findings, stored_findings
+from desktop_app.project.signature import ResultKey
+from desktop_app.project.store import Project
+from desktop_app.project.writing import write_file
+from desktop_app.report.pdf import Layout, Painter, Paper, laid_out
+from desktop_app.report.spreadsheets import as_csv, as_xlsx
+from stats_engine.progress import Progress
+
+
+@dataclass(frozen=True)
+class ReportSettings:
+    language: str = "en"
+    paper: Paper = "a4"
+
+
+def rechecked(project: Project, findings: Findings) -> Findings:
+    """The same findings, with the status that the file supports at this moment."""
+    project.reload(check_data=True)
+    return stored_findings(project, findings.opening.ordinal) if findings.opening else findings
+
+
+def results_json(findings: Findings) -> bytes:
+    results, standing = findings.results, findings.standing
+    content = results.model_dump(mode="json", exclude={"diagnostics": True, "runs": {"__all__": {"cells"}}})
+    for entry, score in zip(content["scores"], results.scores, strict=True):
+        entry["status"] = standing.of(ResultKey(score.score, False, score.system, score.group)).kind
+    for entry, comparison in zip(content["comparisons"], results.comparisons, strict=True):
+        entry["status"] = standing.of(ResultKey(comparison.name, hypothesis=True)).kind
+    head = {
+        "status": standing.study.kind,
+        "status_reason": standing.study.reason.code,
+        "openings": len(findings.history.openings),
+    }
+    return json.dumps(head | content, indent=1, allow_nan=False).encode() + b"\n"
+
+
+@contextmanager
+def _report(findings: Findings, settings: ReportSettings, paint: Painter, progress: Progress) -> Iterator[Layout]:
+    attachments = {
+        "results.json": results_json(findings),
+        "protocol.toml": tomli_w.dumps(findings.protocol.to_dict()).encode(),
+    }
+    with (
+        using_language(settings.language),
+        laid_out(report_document(findings), attachments, settings.paper, paint, progress) as layout,
+    ):
+        yield layout
+
+
+def export_pdf(findings: Findings, path: Path, settings: ReportSettings, paint: Painter, progress: Progress) -> None:
+    with _report(findings, settings, paint, progress) as layout:
+        content = layout.pdf()
+    progress(1)
+    write_file(path, content)
+
+
+def preview_pages(
+    findings: Findings, settings: ReportSettings, dots_per_inch: float, paint: Painter, progress: Progress
+) -> list[bytes]:
+    with _report(findings, settings, paint, progress) as layout:
+        return layout.pages(dots_per_inch)
+
+
+def export_tables(findings: Findings, path: Path, language: str) -> None:
+    """To xlsx or CSV, by the path's ending. Each table carries the study's status."""
+    with using_language(language):
+        status = status_sentence(findings.standing.study)
+        blocks = (block for section in all_result_sections(findings) for block in section.blocks)
+        tables = [replace(block, notes=(*block.notes, status)) for block in blocks if isinstance(block, Table)]
+    write_file(path, as_xlsx(tables) if path.suffix.lower() == ".xlsx" else as_csv(tables))
+
+
+def export_receipt(project: Project, path: Path, settings: ReportSettings, paint: Painter, progress: Progress) -> None:
+    history = project.history
+    if history.protocol is None:
+        raise StepCode.NOT_FROZEN_YET.error()
+    attachments = {"protocol.toml": tomli_w.dumps(history.protocol.to_dict()).encode()}
+    with (
+        using_language(settings.language),
+        laid_out(receipt_document(history), attachments, settings.paper, paint, progress) as layout,
+    ):
+        content = layout.pdf()
+    write_file(path, content)

@@ -1,0 +1,197 @@
+"""Whether the units about to be opened have been seen before: here, in a rehearsal or in another project."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from desktop_app.importing import DatasetInfo, resolve_column
+from desktop_app.project import events, hashing, register
+from desktop_app.project.codes import StepCode
+from desktop_app.project.fingerprint import Fingerprint, Layout, Likeness, Probe
+from desktop_app.project.history import Opening
+from desktop_app.project.record import sha256
+from desktop_app.project.seal import source_hash
+from desktop_app.project.store import Project
+from desktop_app.resources import resource
+from desktop_app.workflows.checking import Checked, rows_of
+from stats_engine import Protocol, column_uses
+from stats_engine.problems import InputError
+
+MOST_CHANGED_CELLS = 20
+
+
+def layout_of(protocol: Protocol) -> Layout:
+    estimand, columns = protocol.estimand, protocol.columns
+    return Layout(
+        estimand.cluster,
+        protocol.unit_key[len(estimand.cluster) :],
+        [*estimand.within_unit, *filter(None, [columns.rater])],
+        list(filter(None, [columns.system, columns.seed, columns.repeat, columns.run])),
+        protocol.outcome_columns,
+    )
+
+
+@cache
+def _example_hashes() -> set[str]:
+    return {sha256(path.read_bytes()) for path in resource("examples").rglob("*.csv")}
+
+
+def is_example(info: DatasetInfo) -> bool:
+    return {source.sha256 for source in info.sources} <= _example_hashes()
+
+
+def assess(project: Project, checked: Checked, answer: events.Answer | None) -> tuple[events.Exposure, Fingerprint]:
+    """Raises a question where the data cannot tell reuse from new units with the same numbers."""
+    history, protocol, info = project.history, checked.protocol, checked.dataset.info
+    rows = checked.rows()
+    probe = Probe(rows, layout_of(protocol), source_hash(info))
+    contents = hashing.contents(rows, protocol)
+    asked = False
+
+    def is_same(likeness: Likeness, question: InputError) -> bool:
+        nonlocal asked
+        if likeness in (Likeness.SAME, Likeness.DIFFERENT):
+            return likeness == Likeness.SAME
+        if answer is None:
+            raise question
+        asked = True
+        return answer == "same"
+
+    seen = history.of(events.Seen)
+    stored = _fingerprints(project, [*(o.entry.number for o in history.openings), *(e.number for e in seen)])
+    likenesses = {
+        o.entry.number: _likeness(project, checked, rows, probe, contents, o, stored.get(o.entry.number))
+        for o in history.openings
+    }
+    twin = next((o for o in reversed(history.openings) if _same_rows(o, contents)), None)
+    reuses = [
+        o.entry.number
+        for o in history.openings
+        # What was settled for these very rows is not asked again.
+        if (twin and o.ordinal <= twin.ordinal and o.entry.number in (twin.entry.number, *twin.event.exposure.reuses))
+        or (
+            (not twin or o.ordinal > twin.ordinal)
+            and is_same(likenesses[o.entry.number], StepCode.SAME_UNITS_HERE.error(date=o.entry.at[:10]))
+        )
+    ]
+    rehearsed, elsewhere = False, None
+    if not reuses and not checked.census.shared_units:
+        rehearsed = any(
+            is_same(
+                # Within one dataset, the same keys are the same units.
+                Likeness.SAME
+                if (likeness := probe.likeness(stored[e.number])) and probe.same_source(stored[e.number])
+                else likeness,
+                StepCode.SAME_UNITS_HERE.error(date=e.at[:10]),
+            )
+            for e in seen
+            if e.number in stored
+        )
+    if not reuses and not is_example(info):
+        likeness, at = register.closest(probe, {entry.hash for entry in history.entries})
+        question = StepCode.SAME_UNITS_ELSEWHERE.error(date=(at or "")[:10])
+        elsewhere = at if likeness > Likeness.SAME_NUMBERS and is_same(likeness, question) else None
+
+    first = next((o for o in history.openings if o.entry.number in reuses), None)
+    revealed = {name.casefold() for name in history.revealed}
+    exposure = events.Exposure(
+        reuses=tuple(reuses),
+        rehearsed=rehearsed,
+        elsewhere=elsewhere,
+        revealed=tuple(c for c in protocol.outcome_columns if (resolve_column(info, c) or c).casefold() in revealed),
+        shared_clusters=checked.census.shared_clusters[:50],
+        shared_units=checked.census.shared_units,
+        answer=answer if asked else None,
+        changes=_changes(project, first, rows, protocol) if first and first.event.dataset != history.dataset else None,
+    )
+    return exposure, probe.fingerprint
+
+
+def _fingerprints(project: Project, entries: list[int]) -> dict[int, Fingerprint]:
+    found = {}
+    for entry, body in project.contents("fingerprints", entries).items():
+        with suppress(ValueError, TypeError):  # An edited fingerprint is a fault of the record already.
+            found[entry] = Fingerprint.from_json(body)
+    return found
+
+
+def _same_rows(opening: Opening, contents: dict[str, dict[str, str]]) -> bool:
+    def digests(by_system: dict[str, dict[str, str]]) -> list[str]:
+        return sorted(digest for columns in by_system.values() for digest in set(columns.values()))
+
+    return digests(opening.event.contents) == digests(contents)
+
+
+def _likeness(
+    project: Project,
+    checked: Checked,
+    rows: pd.DataFrame,
+    probe: Probe,
+    contents: dict[str, dict[str, str]],
+    opening: Opening,
+    old: Fingerprint | None,
+) -> Likeness:
+    if old is None or _same_rows(opening, contents):
+        return Likeness.SAME
+    likeness = probe.likeness(old)
+    then, info = layout_of(opening.protocol), checked.dataset.info
+    if likeness < Likeness.SAME and then != layout_of(checked.protocol):
+        # Other keys or outcomes would hide the reuse, so the rows are also read as the earlier protocol read them.
+        with suppress(InputError):
+            as_then = project.frame(column_uses(opening.protocol)).loc[rows.index]
+            likeness = max(likeness, Probe(as_then, then, source_hash(info)).likeness(old))
+    return Likeness.SAME if likeness and probe.same_source(old) else likeness
+
+
+def _changes(project: Project, first: Opening, rows: pd.DataFrame, protocol: Protocol) -> events.Changes:
+    """Compares the test rows with those of their first opening, column by column in the protocols' order."""
+    old = rows_of(project.frame(column_uses(first.protocol), first.event.dataset), first.protocol)
+
+    def keyed(frame: pd.DataFrame, owner: Protocol) -> tuple[list[str], pd.Index]:
+        columns = [*hashing.row_key_columns(owner), *filter(None, [owner.columns.system])]
+        return columns, pd.Index(hashing.of_keys(frame, columns))
+
+    (old_key, old_index), (key, index) = keyed(old, first.protocol), keyed(rows, protocol)
+    source = old_index.get_indexer(index)
+    kept = np.flatnonzero(source >= 0)
+    old_columns, columns = [c for c in old if c not in old_key], [c for c in rows if c not in key]
+    pairs = [(c, c) for c in columns if c in old_columns]
+    pairs += zip(
+        [c for c in old_columns if c not in columns], [c for c in columns if c not in old_columns], strict=False
+    )
+    changed = [
+        (
+            was,
+            now,
+            kept[
+                hashing.of_cells(old[was], outcome=True)[source[kept]]
+                != hashing.of_cells(rows[now], outcome=True)[kept]
+            ],
+        )
+        for was, now in pairs
+    ]
+
+    def examples() -> Iterator[events.ChangedCell]:
+        for was, now, positions in changed:
+            for row in positions[:MOST_CHANGED_CELLS]:
+                label = " / ".join(str(rows[column].iloc[row]) for column in key)
+                before, after = _cell(old[was].iloc[source[row]]), _cell(rows[now].iloc[row])
+                yield events.ChangedCell(key=label, column=str(now), before=before, after=after)
+
+    return events.Changes(
+        since=first.entry.number,
+        cells=sum(len(positions) for _, _, positions in changed),
+        rows_added=len(rows) - len(kept),
+        rows_dropped=len(old) - len(kept),
+        rows=len(old),
+        examples=tuple(examples())[:MOST_CHANGED_CELLS],
+    )
+
+
+def _cell(value: object) -> str | None:
+    if isinstance(value, float):
+        return None if np.isnan(value) else f"{value:.10g}"
+    return str(value)

@@ -1,0 +1,97 @@
+"""Starting, reopening and copying projects."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from desktop_app.importing import Recipe
+from desktop_app.presentation.language import _
+from desktop_app.presentation.templates import TEMPLATES
+from desktop_app.project import database
+from desktop_app.project.codes import FileCode
+from desktop_app.project.findings import Findings, stored_findings
+from desktop_app.project.home import projects_folder
+from desktop_app.project.seal import Draft
+from desktop_app.project.store import Project
+from desktop_app.resources import resource
+from desktop_app.workflows.data import import_files
+from desktop_app.workflows.opening import Declared
+from desktop_app.workflows.proposal import template_draft
+from desktop_app.workflows.protocol_files import read_protocol_file
+from desktop_app.workflows.running import check_files, run
+from stats_engine.problems import InputError
+from stats_engine.progress import Progress, stage
+
+
+@dataclass(frozen=True)
+class Resumed:
+    """A project, with what the window needs to show it as it was left."""
+
+    project: Project
+    draft: Draft
+    findings: Findings | None
+    step: str
+
+
+def resume(project: Project, step: str | None = None) -> Resumed:
+    findings = None
+    with suppress(InputError):
+        findings = stored_findings(project)
+    frozen = project.history.protocol
+    draft = project.setting("draft") or (frozen.to_dict() if frozen else {})
+    usual = "data" if findings is None else "runs" if findings.protocol.runs else "results"
+    return Resumed(project, draft, findings, step or project.setting("step") or usual)
+
+
+def _create(name: str, person: str) -> Project:
+    """New projects need no dialog: they go in the projects folder, under a free name."""
+    folder = projects_folder()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileCode.CANNOT_WRITE.error(file=str(folder)) from error
+    names = (f"{name}.lacre" if number == 1 else f"{name} {number}.lacre" for number in count(1))
+    return Project.create(next(folder / name for name in names if not (folder / name).exists()), person)
+
+
+def start_empty(name: str, person: str) -> Resumed:
+    return resume(_create(name, person), "data")
+
+
+def start_template(template: str, person: str) -> Resumed:
+    title = _(TEMPLATES[template][0])
+    project, draft = _create(title, person), template_draft(template, title)
+    project.save_settings(template=template, draft=draft, proposal=draft)
+    return resume(project, "data")
+
+
+def example_files(folder: Path) -> Sequence[Path]:
+    return sorted(folder.glob("*.csv"))
+
+
+def start_example(template: str, person: str, progress: Progress) -> Resumed:
+    """An example is imported and its protocol drafted; freezing and opening are left to the analyst.
+
+    The weekly runs have a history to tell, so they are logged one by one, each under the protocol of its day.
+    """
+    folder = resource("examples", template)
+    project = _create(_("Example - {name}").format(name=_(TEMPLATES[template][0])), person)
+    protocol, recipe = read_protocol_file(folder / "protocol.toml")
+    files = example_files(folder)
+    if protocol.runs is None:
+        project.save_settings(template=template, draft=protocol.to_dict())
+        import_files(project, files[:1], recipe or Recipe(), progress)
+        return resume(project, "data")
+    for done, path in enumerate(files):
+        step = stage(progress, done / len(files), (done + 1) / len(files))
+        if (amended := path.with_suffix(".toml")).exists():
+            protocol, recipe = read_protocol_file(amended)
+        checked = check_files(project.history, protocol, [path], recipe or Recipe(), stage(step, 0, 0.5))
+        run(project, checked, [path], Declared(), stage(step, 0.5, 1), _("The set of prompts changed"))
+    return resume(project, "runs")
+
+
+def save_copy(project: Project, target: Path) -> None:
+    database.copy(project.path, target)
