@@ -76,6 +76,11 @@ def _label_side(item: pg.PlotItem, side: str, ticks: list[tuple[float, str]]) ->
     axis.setWidth(widest + 14 + 22 * axis.label.isVisible())
 
 
+def _anchor(place: float) -> float:
+    """Text near an edge of the plot runs inwards."""
+    return 0.15 if place < 0.2 else 0.85 if place > 0.8 else 0.5
+
+
 def _intervals(plot: IntervalPlot, colours: Colours, picked: Picked | None) -> pg.PlotItem:
     item = frame(colours, plot.axis)
     values = [v for s in plot.spans for v in (s.estimate, s.low, s.high, *s.dots) if v is not None]
@@ -91,7 +96,7 @@ def _intervals(plot: IntervalPlot, colours: Colours, picked: Picked | None) -> p
     for mark in sorted(plot.marks, key=lambda mark: mark.value):
         add_mark(item, mark, colours, [mark.value] * 2, [-0.5, bottom])
         if mark.value - written > (right - left) / 5:
-            add_text(item, mark.label, mark.value, -0.5, colours.muted, (0.5, 0.9))
+            add_text(item, mark.label, mark.value, -0.5, colours.muted, (_anchor((mark.value - left) / (right - left)), 0.9))
             written = mark.value
     spots: list[dict[str, object]] = []
     for y, span in enumerate(plot.spans):

@@ -162,18 +162,19 @@ def opened_rows(dataset: Dataset, draft: Draft, rows: NDArray[np.intp]) -> Previ
     return Preview(dataset, columns, np.zeros(dataset.info.rows, bool), rows)
 
 
-def levels(project: Project, draft: Draft, column: str) -> tuple[str, ...]:
-    """A column's labels, for the wizard. Those of an outcome come from outside the test only."""
-    info = project.dataset().info
-    name = resolve_column(info, column)
-    role = _roles_in(info, draft).get(name or "")
-    if name is None or role is None:
-        return ()
-    if role in OUTCOME_ROLES:
-        labels = project.frame({name: "label"})[name]
-        labels = labels if _is_opened(project) else labels[_show_outside_test(project, draft)]
-    else:
-        _reveal(project, [] if _is_opened(project) else [name])
-        labels = project.frame({name: "identifier"})[name]
-    found = labels.dropna().unique()
-    return tuple(map(str, found)) if len(found) <= MOST_LEVELS else ()
+def levels(project: Project, draft: Draft, columns: list[str]) -> dict[str, tuple[str, ...]]:
+    """Each column's labels, for the wizard. Those of an outcome come from outside the test only."""
+    info, opened = project.dataset().info, _is_opened(project)
+    given = _roles_in(info, draft)
+    names = {column: name for column in columns if (name := resolve_column(info, column) or "") in given}
+    _reveal(project, [] if opened else [name for name in names.values() if given[name] not in OUTCOME_ROLES])
+    found = {}
+    for column, name in names.items():
+        if given[name] in OUTCOME_ROLES:
+            labels = project.frame({name: "label"})[name]
+            labels = labels if opened else labels[_show_outside_test(project, draft)]
+        else:
+            labels = project.frame({name: "identifier"})[name]
+        if len(distinct := labels.dropna().unique()) <= MOST_LEVELS:
+            found[column] = tuple(map(str, distinct))
+    return found

@@ -121,7 +121,7 @@ def review(project: Project, draft: Draft, progress: Progress) -> Review:
     project.dataset(progress=progress)
     levels, advice, census = {}, tuple[Problem, ...](), None
     try:
-        levels = {column: seal.levels(project, draft, column) for column in _listed_columns(draft)}
+        levels = seal.levels(project, draft, _listed_columns(draft))
         advice = _advice(project, draft)
         if protocol and project.history.data.rows <= LIVE_CHECK_ROWS:
             census = check_project(project, protocol, progress).census

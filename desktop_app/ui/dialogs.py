@@ -1,0 +1,68 @@
+"""The windows beside the main one: the manual, and the report of an unexpected error."""
+
+import platform
+import traceback
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QGuiApplication, QImage, QTextDocument
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QTextBrowser, QWidget
+
+from desktop_app.presentation.language import _
+from desktop_app.resources import manual_page
+from desktop_app.ui.widgets import button, column, label, row
+
+
+class CrashReport(QDialog):
+    def __init__(self, parent: QWidget, error: BaseException, release: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(_("Something went wrong"))
+        # The error's own message is left out, since it could quote a sealed cell.
+        frames = "".join(
+            f"{Path(f.filename).name}:{f.lineno} in {f.name}\n    {f.line}\n"
+            for f in traceback.extract_tb(error.__traceback__)
+        )
+        self.report = QPlainTextEdit(f"Lacre {release}, {platform.platform()}\n{type(error).__name__}\n\n{frames}")
+        self.report.setReadOnly(True)
+        self.report.setAccessibleName(_("Error report"))
+        text = _(
+            "Lacre met an error that it did not expect. Your project is saved as it was before this step, and you can go on working. The report below holds none of your data."
+        )
+        copy = button(_("Copy the report"), lambda: QGuiApplication.clipboard().setText(self.report.toPlainText()))
+        layout = column(label(text), self.report, row(copy, None, button(_("Close"), self.accept, "primary")))
+        layout.setContentsMargins(16, 16, 16, 16)
+        self.setLayout(layout)
+        self.resize(640, 400)
+
+
+class _Browser(QTextBrowser):
+    def loadResource(self, type: int, name: QUrl | str) -> object:
+        """Screenshots are scaled to the page."""
+        if type == QTextDocument.ResourceType.ImageResource.value:
+            image = QImage(str(manual_page(QUrl(name).path())))
+            image.setDevicePixelRatio(max(1, image.width() / 840))
+            return image
+        return super().loadResource(type, name)
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget, page: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(_("Lacre manual"))
+        self.browser = _Browser()
+        self.browser.setAccessibleName(_("Lacre manual"))
+        self.browser.document().setDocumentMargin(20)
+        self.browser.setOpenLinks(False)
+        self.browser.anchorClicked.connect(lambda link: self.show_page(link.path()) if link.isRelative() else None)
+        self.show_page(page)
+        links = row(
+            button(_("Back"), self.browser.backward), button(_("Contents"), lambda: self.show_page("README.md")), None
+        )
+        layout = column(links, self.browser)
+        layout.setContentsMargins(12, 12, 12, 12)
+        self.setLayout(layout)
+        self.resize(940, 680)
+
+    def show_page(self, page: str) -> None:
+        if manual_page(page).is_file():
+            self.browser.setSource(QUrl.fromLocalFile(manual_page(page)))

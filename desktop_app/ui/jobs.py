@@ -1,0 +1,99 @@
+"""The one job runner. Every use case runs on its single thread, so one thread writes to SQLite."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
+
+T = TypeVar("T")
+Progress = Callable[[float], None]
+
+
+@dataclass(eq=False)
+class Job:
+    key: str
+    label: str
+    """What the status bar says meanwhile. A job with no label runs unannounced and has no Cancel."""
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+    cancelled: bool = False
+    superseded: bool = False
+
+
+class JobRunner(QObject):
+    progressed = Signal(str, float)
+    idle = Signal()
+    _finished = Signal(object, object)
+    _asked = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._thread = ThreadPoolExecutor(1, "lacre-jobs")
+        self._jobs: list[Job] = []
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._asked.connect(self._answer, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._jobs)
+
+    def submit(self, job: Job, work: Callable[[Progress], object]) -> None:
+        """A job supersedes any unfinished one with the same key, whose late answer is dropped."""
+        for earlier in self._jobs:
+            if job.key and earlier.key == job.key:
+                earlier.cancelled = earlier.superseded = True
+        self._jobs.append(job)
+        self._thread.submit(self._work, job, work).add_done_callback(lambda future: self._finished.emit(job, future))
+
+    def _work(self, job: Job, work: Callable[[Progress], object]) -> object:
+        reported = 0.0
+
+        def progress(share: float) -> None:
+            nonlocal reported
+            if job.cancelled:
+                from stats_engine.progress import Cancelled  # Deferred: the window opens before the engine loads.
+
+                raise Cancelled
+            if job.label and time.monotonic() - reported > 0.05:
+                reported = time.monotonic()
+                self.progressed.emit(job.label, share)
+
+        progress(0)
+        return work(progress)
+
+    def _deliver(self, job: Job, future: Future[object]) -> None:
+        self._jobs.remove(job)
+        if not any(other.label for other in self._jobs):
+            self.idle.emit()
+        if job.superseded:
+            return
+        if isinstance(error := future.exception(), Exception):
+            job.failed(error)
+        else:
+            job.done(future.result())
+
+    def on_gui_thread(self, call: Callable[[], T]) -> T:
+        """For a job that needs a plot painted: waits while the GUI thread makes the call."""
+        answer: Future[T] = Future()
+        self._asked.emit(call, answer)
+        return answer.result()
+
+    def _answer(self, call: Callable[[], object], answer: Future[object]) -> None:
+        try:
+            answer.set_result(call())
+        except Exception as error:
+            answer.set_exception(error)
+
+    def cancel(self) -> None:
+        for job in self._jobs:
+            job.cancelled = job.cancelled or bool(job.label)
+
+    def drain(self) -> None:
+        """Cancels long work and waits for the rest, such as saving a draft, before panes or the project go away."""
+        while self._jobs:
+            self.cancel()
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            time.sleep(0.002)

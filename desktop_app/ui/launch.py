@@ -1,0 +1,41 @@
+"""Starts the application and shows the window before the heavy libraries load."""
+
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QFileOpenEvent, QIcon
+from PySide6.QtWidgets import QApplication
+
+from desktop_app.resources import resource
+from desktop_app.ui.window import MainWindow
+
+
+class _FileOpener(QObject):
+    """macOS hands over a double-clicked project as an event, not as an argument."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self._window.open_paths([Path(event.file())])
+        return False
+
+
+def launch(paths: list[Path]) -> int:
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("Lacre")
+    app.setDesktopFileName("lacre")
+    app.setWindowIcon(QIcon(str(resource("icons", "lacre.png"))))
+    window = MainWindow()
+    sys.excepthook = lambda _kind, error, _traceback: window.report_crash(error)
+    if sys.platform == "darwin":
+        app.installEventFilter(_FileOpener(window))
+    window.show()
+    app.processEvents()
+    window.warm_up()
+    if paths:
+        window.open_paths(paths)
+    return app.exec()

@@ -1,0 +1,123 @@
+"""What the panes share while a project is open: its latest snapshot, the draft protocol, and the way to run work."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from desktop_app.presentation.language import _
+from desktop_app.presentation.problems import describe_error
+from desktop_app.project.findings import Findings
+from desktop_app.project.history import History
+from desktop_app.project.seal import Draft
+from desktop_app.project.store import Project
+from desktop_app.ui.jobs import Job, JobRunner
+from stats_engine.problems import InputError
+from stats_engine.progress import Cancelled, Progress
+
+T = TypeVar("T")
+
+
+class Session(QObject):
+    changed = Signal()
+    """The record, the draft or the findings are no longer what the panes show."""
+    draft_edited = Signal()
+    step_requested = Signal(str)
+    told = Signal(str, str)
+    """A message for the window's banner, and its tone: "error", "warning", "good" or "info"."""
+    crashed = Signal(object)
+    files_offered = Signal(list)
+    """Data files that were dropped on the window, for the Data pane to import."""
+
+    def __init__(self, jobs: JobRunner, project: Project, draft: Draft, findings: Findings | None) -> None:
+        super().__init__()
+        self.jobs, self.path = jobs, project.path
+        self.history: History = project.history
+        self.draft, self.findings = draft, findings
+        self.undo = QUndoStack(self)
+        self._project = project
+
+    def run(
+        self,
+        work: Callable[[Project, Progress], T],
+        done: Callable[[T], object] = lambda _answer: None,
+        *,
+        label: str = "",
+        key: str = "",
+        failed: Callable[[InputError], object] | None = None,
+    ) -> None:
+        """Runs a use case in the background. `done` and `failed` are called on the GUI thread.
+
+        A job with a `label` shows progress and Cancel. One with a `key` supersedes the last with that key. Without
+        `failed`, bad input goes to the window's banner.
+        """
+
+        def finished(answer: T) -> None:
+            self._catch_up()
+            done(answer)
+
+        def stopped(error: Exception) -> None:
+            self._catch_up()
+            if isinstance(error, InputError):
+                (failed or self.tell_error)(error)
+            elif isinstance(error, Cancelled):
+                self.told.emit(_("Cancelled."), "info")
+            else:
+                self.crashed.emit(error)
+
+        self.jobs.submit(Job(key, label, finished, stopped), lambda progress: work(self._project, progress))
+
+    def _catch_up(self) -> None:
+        before, self.history = self.history, self._project.history
+        if (before.entries, before.faults) == (self.history.entries, self.history.faults):
+            return
+        if self.findings and self.history.faults:
+            self.findings = self.findings.in_doubt(self.history)
+        if before.dataset != self.history.dataset:
+            self.run(lambda project, _progress: project.setting("draft"), self._take_proposal)
+        self.changed.emit()
+
+    def _take_proposal(self, draft: Draft | None) -> None:
+        if draft and draft != self.draft:
+            self.draft = draft
+            self.changed.emit()
+
+    def tell_error(self, error: InputError) -> None:
+        self.told.emit(describe_error(error), "error")
+
+    def show(self, findings: Findings, step: str = "results") -> None:
+        self.findings = findings
+        self.changed.emit()
+        self.step_requested.emit(step)
+
+    def edit_draft(self, draft: Draft, field: tuple[Any, ...] = ()) -> None:
+        """Saves a new draft at once, undoably. Successive edits of one `field` undo as one."""
+        if draft != self.draft:
+            self.undo.push(_DraftEdit(self, draft, field))
+
+    def put_draft(self, draft: Draft) -> None:
+        self.draft = draft
+        self.run(lambda project, _progress: project.save_settings(draft=draft), key="save draft")
+        self.draft_edited.emit()
+
+
+class _DraftEdit(QUndoCommand):
+    def __init__(self, session: Session, draft: Draft, field: tuple[Any, ...]) -> None:
+        super().__init__(_("edit of the protocol"))
+        self._session, self._before, self.after, self.field = session, session.draft, draft, field
+
+    def id(self) -> int:
+        return 1 if self.field else -1
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if isinstance(other, _DraftEdit) and other.field == self.field:
+            self.after = other.after
+            return True
+        return False
+
+    def redo(self) -> None:
+        self._session.put_draft(self.after)
+
+    def undo(self) -> None:
+        self._session.put_draft(self._before)

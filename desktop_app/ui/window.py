@@ -1,0 +1,212 @@
+"""The main window: the steps, the banner, the progress bar, and the way into a project.
+
+It imports no heavy library. `workspace`, which does, is loaded in the background once the window is up.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QUndoGroup
+from PySide6.QtWidgets import QApplication, QListWidget, QMainWindow, QProgressBar, QSizePolicy, QStackedWidget
+
+from desktop_app.presentation.language import LOCALES, N_, _, set_language
+from desktop_app.ui import preferences
+from desktop_app.ui.dialogs import CrashReport
+from desktop_app.ui.jobs import Job, JobRunner, Progress
+from desktop_app.ui.menus import build_menus
+from desktop_app.ui.start import StartPane
+from desktop_app.ui.theme import apply_theme
+from desktop_app.ui.widgets import Banner, ask_to_open, button, column, holding, label, row
+
+if TYPE_CHECKING:
+    from desktop_app.ui.workspace import Opened, Workspace
+
+STEPS = {
+    "start": N_("Start"),
+    "data": N_("Data"),
+    "protocol": N_("Protocol"),
+    "freeze": N_("Freeze and open"),
+    "results": N_("Results"),
+    "runs": N_("Runs"),
+    "record": N_("Record"),
+    "report": N_("Report"),
+}
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        apply_theme(preferences.recall("theme", "system"))
+        super().__init__()
+        self.jobs, self.undo = JobRunner(self), QUndoGroup(self)
+        self.workspace: Workspace | None = None
+        self.step = "start"
+        self._qt_words = QTranslator(self)
+        self.steps, self.stack, self.banner = QListWidget(), QStackedWidget(), Banner()
+        self.steps.setObjectName("steps")
+        self.steps.setFixedWidth(176)
+        self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.steps.currentRowChanged.connect(lambda index: self.go(list(STEPS)[index]) if index >= 0 else None)
+        self.setCentralWidget(holding(row(self.steps, column(self.banner, self.stack, spacing=0), spacing=0)))
+        self.banner.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+
+        self._place, self._doing, self._bar = label(role="hint", wrap=False), label(wrap=False), QProgressBar()
+        self._place.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._place.setIndent(10)
+        self._bar.setFixedWidth(180)
+        self._bar.setTextVisible(False)
+        self.cancel = button("", self.jobs.cancel, "link")
+        self._progress = holding(row(self._doing, self._bar, self.cancel))
+        self.statusBar().addWidget(self._place, 1)
+        self.statusBar().addPermanentWidget(self._progress)
+        self.statusBar().setFixedHeight(30)
+        self._progress.hide()
+        self.jobs.progressed.connect(self._show_progress)
+        self.jobs.idle.connect(self._progress.hide)
+
+        self.setAcceptDrops(True)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._dress)
+        self._start: StartPane | None = None
+        self._dress()
+        if not self.restoreGeometry(preferences.recall_layout("window")):
+            self.resize(1280, 720)
+
+    def _dress(self) -> None:
+        """Builds everything that depends on the language or the colours."""
+        self.jobs.drain()
+        language = preferences.language()
+        set_language(language)
+        if self._qt_words.load(
+            QLocale(LOCALES[language]), "qtbase", "_", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        ):
+            QApplication.installTranslator(self._qt_words)
+        if self._start:
+            apply_theme(preferences.recall("theme", "system"))
+        names = {step: _(name) for step, name in STEPS.items()}
+        self._project_actions = build_menus(self, names)
+        self.cancel.setText(_("Cancel"))
+        self.steps.setAccessibleName(_("Steps"))
+        self._bar.setAccessibleName(_("Progress"))
+        self.steps.blockSignals(True)
+        self.steps.clear()
+        self.steps.addItems(list(names.values()))
+        self.steps.blockSignals(False)
+        if self._start:
+            self.stack.removeWidget(self._start)
+            self._start.deleteLater()
+        self._start = start = StartPane()
+        start.files_wanted.connect(self.choose_files)
+        start.project_chosen.connect(lambda path: self.open_paths([path]))
+        start.template_chosen.connect(lambda key: self._open(lambda _progress: _workspace().from_template(key)))
+        start.example_chosen.connect(lambda key: self._open(lambda progress: _workspace().from_example(key, progress)))
+        self.stack.addWidget(start)
+        if self.workspace:
+            self.workspace.drop_panes()
+        self.go(self.step)
+
+    def prefer(self, key: str, value: str) -> None:
+        preferences.remember(key, value)
+        if key != "person":
+            self._dress()
+        elif self.workspace:
+            self.workspace.rename_person(value)
+
+    def go(self, step: str) -> None:
+        if step != self.step:
+            self.banner.say("")
+        workspace, self.step = self.workspace, step
+        pane = workspace.pane(step) if workspace and step != "start" else self._start
+        if pane:
+            self.stack.setCurrentWidget(pane)
+        self.steps.blockSignals(True)
+        self.steps.setCurrentRow(list(STEPS).index(step))
+        self.steps.blockSignals(False)
+        self.show_project()
+
+    def show_project(self) -> None:
+        session = self.workspace.session if self.workspace else None
+        for index, step in enumerate(STEPS):
+            item, usable = self.steps.item(index), Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+            item.setFlags(usable if session or step == "start" else Qt.ItemFlag.NoItemFlags)
+            item.setHidden(step == "runs" and not (session and session.draft.get("runs")))
+        for action in self._project_actions:
+            action.setEnabled(session is not None)
+        self.setWindowTitle(f"{session.path.stem} – Lacre" if session else "Lacre")
+        self._place.setText(_("Every change is saved at once in {file}").format(file=session.path) if session else "")
+
+    def _show_progress(self, doing: str, share: float) -> None:
+        self._doing.setText(doing)
+        self._bar.setValue(round(100 * share))
+        self._progress.show()
+
+    def tell(self, text: str, tone: str) -> None:
+        lines = text.splitlines()
+        self.banner.say(
+            "\n".join(lines[:5] + ["…"] * (len(lines) > 5)), tone, button(_("Dismiss"), self.banner.hide, "link")
+        )
+
+    def report_crash(self, error: BaseException) -> None:
+        from stats_engine.version import VERSION  # Deferred: the window opens before the engine loads.
+
+        if not any(report.isVisible() for report in self.findChildren(CrashReport)):
+            CrashReport(self, error, VERSION).show()
+
+    def warm_up(self) -> None:
+        self.jobs.submit(Job("", "", lambda _loaded: None, self.report_crash), lambda _progress: _workspace())
+
+    def choose_files(self) -> None:
+        endings = ["lacre", "csv", "tsv", "txt", "xlsx", "xls", "ods", "parquet", "json", "jsonl", "sav", "dta", "toml"]
+        kinds = f"{_('Projects, data and protocols')} ({' '.join(f'*.{ending}' for ending in endings)})"
+        if paths := ask_to_open(self, _("Open a file"), kinds):
+            self.open_paths(paths)
+
+    def open_paths(self, paths: list[Path]) -> None:
+        """A project opens. Other files begin a project from the start screen, and go to the open one elsewhere."""
+        if paths[0].suffix.lower() == ".lacre":
+            if self.workspace and self.workspace.session.path.resolve() == paths[0].resolve():
+                self.go("data" if self.step == "start" else self.step)
+            else:
+                self._open(lambda _progress: _workspace().from_project(paths[0]))
+        elif self.workspace and self.step != "start":
+            self.workspace.take(paths)
+        else:
+            self._open(lambda _progress: _workspace().from_nothing(paths[0].stem), paths)
+
+    def _open(self, way: Callable[[Progress], "Opened"], files: list[Path] | None = None) -> None:
+        def enter(opened: "Opened") -> None:
+            self.close_project()
+            self.workspace = workspace = _workspace()(self, opened)
+            preferences.note_recent(workspace.session.path)
+            self.go(opened.resumed.step if opened.resumed.step in STEPS else "data")
+            workspace.warn_of_faults()
+            if files:
+                workspace.take(files)
+
+        job = Job("open", _("Opening the project…"), enter, lambda error: _workspace().explain(self, error))
+        self.jobs.submit(job, way)
+
+    def close_project(self) -> None:
+        if self.workspace:
+            self.workspace.close()
+            self.workspace = None
+        self.go("start")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences.remember("window", self.saveGeometry())
+        self.jobs.drain()
+        self.close_project()
+        super().closeEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+
+def _workspace() -> "type[Workspace]":
+    from desktop_app.ui.workspace import Workspace
+
+    return Workspace

@@ -1,0 +1,50 @@
+"""Fixtures for every test: a home of its own, the public data, the command line, and a window to click in."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def lacre_home(tmp_path, monkeypatch):
+    from desktop_app.presentation.language import set_language
+
+    home = tmp_path / "home"
+    monkeypatch.setenv("LACRE_HOME", str(home))
+    yield home
+    set_language("en")
+
+
+@pytest.fixture
+def shared_data():
+    if not SHARED.is_dir():
+        pytest.skip("the public data sets are not in ../shared/data")
+    return SHARED
+
+
+@pytest.fixture
+def lacre(capsys):
+    """Runs the command line in this process, and returns its exit status, output and messages."""
+    from desktop_app.cli import main
+
+    def run(*words):
+        capsys.readouterr()
+        status = main([str(word) for word in words])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def analyst(qtbot, monkeypatch):
+    """Someone at the window: see `tests/analyst.py`. An unexpected error in the window fails the test."""
+    from tests.analyst import Analyst
+
+    person = Analyst(monkeypatch)
+    yield person
+    person.leave()
