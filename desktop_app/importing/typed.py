@@ -67,15 +67,18 @@ def typed_frame(dataset: Dataset, uses: Mapping[str, Use], progress: Progress = 
 
 
 def cells(dataset: Dataset, column: str, start: int, stop: int) -> list[tuple[str, str]]:
-    """The raw and the parsed text of some rows. A cell that is missing, or still in question, is parsed as ""."""
+    """The raw and the parsed text of some rows. A cell without a value is parsed as "", one in question as "?"."""
     info = column_info(dataset.info, column)
     raw = dataset.table[info.name][start:stop].combine_chunks()
-    if info.kind == "number":
-        parsed = pa.nulls(len(raw), TEXT) if info.open_decimals else pc.cast(_values(raw, info), TEXT)
+    if info.open_date_order or (info.kind == "number" and info.open_decimals):
+        parsed = pc.if_else(pc.is_valid(raw), scalar("?"), raw)
+    elif info.kind == "number":
+        as_written = info.scale == 1 and _plain(raw, info) is not None
+        parsed = raw if as_written else pc.cast(_values(raw, info), TEXT)
     elif info.kind == "boolean":
         parsed = pc.cast(_truths(raw, whole_column=True), TEXT)
     else:
-        parsed = pa.nulls(len(raw), TEXT) if info.open_date_order else as_names(raw, info)
+        parsed = as_names(raw, info)
     return [(cell or "", value or "") for cell, value in zip(raw.to_pylist(), parsed.to_pylist(), strict=True)]
 
 
@@ -143,11 +146,15 @@ def _values(text: Strings, info: ColumnInfo) -> Any:
     return numbers.scaled(values, info.scale)
 
 
+def _plain(text: Strings, info: ColumnInfo) -> Any:
+    return None if info.decimal == "comma" or info.unit else plain_numbers(text)
+
+
 def _numbers(dataset: Dataset, info: ColumnInfo) -> NDArray[np.float64]:
     if info.open_decimals:
         raise InputError(_decimal_question(dataset, info))
     text = dataset.table[info.name]
-    if info.decimal != "comma" and not info.unit and (plain := plain_numbers(text)) is not None:
+    if (plain := _plain(text, info)) is not None:
         return np.asarray(numbers.scaled(plain, info.scale).to_numpy(), np.float64)
 
     column = Cells(text)

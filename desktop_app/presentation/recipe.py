@@ -9,14 +9,9 @@ from desktop_app.importing import ColumnInfo, ImportCode, Recipe, Step
 from desktop_app.importing import recipe as kinds
 from desktop_app.presentation.language import N_, _
 from desktop_app.presentation.numbers import listing, locale, plain
+from desktop_app.presentation.terms import SPLITS
 from stats_engine.problems import Problem
 
-SPLIT_NAMES = {
-    "train": N_("training"),
-    "calibration": N_("calibration"),
-    "validation": N_("validation"),
-    "test": N_("test"),
-}
 _KINDS = {
     "number": N_("number"),
     "text": N_("text"),
@@ -60,7 +55,7 @@ def describe_step(step: Step) -> str:
             sentence = _("Number the rows in “{column}”, starting again for each {within}.")
             return sentence.format(column=step.column, within=_quoted(step.within))
         case kinds.SplitByCluster():
-            parts = [f"{_(SPLIT_NAMES[name])} {format_percent(s, locale=locale())}" for name, s in step.shares.items()]
+            parts = [f"{_(SPLITS[name])} {format_percent(s, locale=locale())}" for name, s in step.shares.items()]
             return _("Split at random by {cluster} (seed {seed}): {shares}; the rest is the test.").format(
                 cluster=_quoted(step.cluster), seed=step.seed, shares=listing(parts)
             )
@@ -68,10 +63,10 @@ def describe_step(step: Step) -> str:
             return _("Split by “{column}”: the test runs from {date}, and earlier rows are for {split}.").format(
                 column=step.date,
                 date=format_date(step.test_from, "long", locale=locale()),
-                split=_(SPLIT_NAMES[step.earlier]),
+                split=_(SPLITS[step.earlier]),
             )
         case kinds.SplitByColumn():
-            labels = _pairs({label: _(SPLIT_NAMES[split]) for label, split in step.labels.items()})
+            labels = _pairs({label: _(SPLITS[split]) for label, split in step.labels.items()})
             return _("Split by “{column}”: {labels}; the rest is the test.").format(column=step.source, labels=labels)
         case kinds.Rename():
             return _("Rename “{column}” to “{name}”.").format(column=step.column, name=step.to)
@@ -164,3 +159,18 @@ def describe_kind(column: ColumnInfo) -> str:
     if column.open_date_order or (column.kind == "number" and column.open_decimals):
         return _("format unclear")
     return _(_KINDS[column.kind])
+
+
+def describe_cell(raw: str, parsed: str) -> str:
+    """A cell as the file has it, followed by how it was read if that differs."""
+    return raw if raw == parsed else f"{raw} → {parsed or _('no value')}"
+
+
+def describe_listed(notice: Problem) -> str:
+    """The rows or keys behind a notice's count, one to a line. Empty if its sentence already says all."""
+    lines, shown, keys = (notice.details.get(name) for name in ("lines", "shown", "keys"))
+    if isinstance(lines, tuple) and isinstance(shown, tuple) and any(shown):
+        pairs = zip(lines, shown, strict=True)
+        return "\n".join(_("Line {line}: {cells}").format(line=line, cells=cells) for line, cells in pairs)
+    listed = keys or lines
+    return "\n".join(listed) if isinstance(listed, tuple) and len(listed) > 6 else ""

@@ -306,8 +306,8 @@ SENTENCES: dict[str, str | Sentence] = {
     ),
     "declared_missing": _counted(
         lambda n: ngettext(
-            "{file}, column “{column}”: case {lines} holds a code that the file declares missing, and is empty.",
-            "{file}, column “{column}”: {count} cases hold codes that the file declares missing, and are empty ({lines}).",
+            "{file}, column “{column}”: case {lines} holds a code that the file declares missing.",
+            "{file}, column “{column}”: {count} cases hold codes that the file declares missing ({lines}).",
             n,
         )
     ),
