@@ -55,6 +55,11 @@ class ColumnInfo(_Stored):
     source: int | None = None
     """The position of the joined table that it came from."""
 
+    @property
+    def unclear(self) -> bool:
+        """Whether a question must be answered before the column can be read as what it looks like."""
+        return self.open_date_order or (self.kind == "number" and bool(self.open_decimals))
+
 
 class DatasetInfo(_Stored):
     sources: tuple[Source, ...]

@@ -47,4 +47,4 @@ def shape_of(text: str) -> str:
         return ""
     if any(map(str.isalpha, text)) or not any(map(str.isdigit, text)):
         return MASK
-    return mask_digits(text).strip("+-−–() ")
+    return re.sub(r"(?<=[.,]9{4})9+", "…", mask_digits(text).strip("+-−–() "))

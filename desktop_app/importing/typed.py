@@ -67,11 +67,11 @@ def typed_frame(dataset: Dataset, uses: Mapping[str, Use], progress: Progress = 
 
 
 def cells(dataset: Dataset, column: str, start: int, stop: int) -> list[tuple[str, str]]:
-    """The raw and the parsed text of some rows. A cell without a value is parsed as "", one in question as "?"."""
+    """The raw and the parsed text of some rows. A cell that is missing, or still in question, is parsed as ""."""
     info = column_info(dataset.info, column)
     raw = dataset.table[info.name][start:stop].combine_chunks()
-    if info.open_date_order or (info.kind == "number" and info.open_decimals):
-        parsed = pc.if_else(pc.is_valid(raw), scalar("?"), raw)
+    if info.unclear:
+        parsed = pa.nulls(len(raw), TEXT)
     elif info.kind == "number":
         as_written = info.scale == 1 and _plain(raw, info) is not None
         parsed = raw if as_written else pc.cast(_values(raw, info), TEXT)
@@ -85,9 +85,9 @@ def cells(dataset: Dataset, column: str, start: int, stop: int) -> list[tuple[st
 def open_question(dataset: Dataset, column: str) -> Problem | None:
     """What has to be answered before a column can be used as what it looks like."""
     info = column_info(dataset.info, column)
-    if info.kind == "number" and info.open_decimals:
-        return _decimal_question(dataset, info)
-    return _date_question(dataset, info) if info.open_date_order else None
+    if not info.unclear:
+        return None
+    return _date_question(dataset, info) if info.open_date_order else _decimal_question(dataset, info)
 
 
 def cell_problem(code: ImportCode, dataset: Dataset, info: ColumnInfo, rows: Positions, **details: Detail) -> Problem:

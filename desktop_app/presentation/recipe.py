@@ -1,5 +1,6 @@
 """A recipe in words: its steps, its answers, and what each column was taken for."""
 
+import re
 from typing import assert_never
 
 from babel.dates import format_date
@@ -156,9 +157,12 @@ def _setting(key: str, recipe: Recipe) -> str:
 
 def describe_kind(column: ColumnInfo) -> str:
     """What a column looks like, for the head of the preview."""
-    if column.open_date_order or (column.kind == "number" and column.open_decimals):
-        return _("format unclear")
-    return _(_KINDS[column.kind])
+    return _("format unclear") if column.unclear else _(_KINDS[column.kind])
+
+
+def without_flags(sentence: str) -> str:
+    """A problem's sentence for the window, where its aside about the command line would only puzzle."""
+    return re.sub(r" \([^()]* --[a-z][^()]*\)", "", sentence)
 
 
 def describe_cell(raw: str, parsed: str) -> str:

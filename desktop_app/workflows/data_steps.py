@@ -66,7 +66,7 @@ def overview(project: Project, draft: seal.Draft, progress: Progress) -> Overvie
     if project.history.data is None:
         return Overview(current_inputs(project))
     preview, dataset = seal.preview(project, draft, progress), project.dataset()
-    unclear = [column.name for column in dataset.info.columns if column.open_decimals or column.open_date_order]
+    unclear = [column.name for column in dataset.info.columns if column.unclear]
     questions = tuple(filter(None, (open_question(dataset, name) for name in unclear[:MOST_QUESTIONS])))
     return Overview(current_inputs(project), preview, data_summary(project, draft), questions)
 

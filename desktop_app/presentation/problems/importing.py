@@ -142,10 +142,11 @@ SENTENCES: dict[str, str | Sentence] = {
     "column_name_taken": N_("There is already a column called “{column}”. Give the new one another name."),
     "cell_not_a_number": _counted(
         lambda n: ngettext(
-            "{file}, line {line}, column “{column}”: “{cell}” is not a number. Correct the cell, or say that it "
-            "means a missing value (on the command line, --missing TEXT).",
+            "{file}, line {line}, column “{column}”: “{cell}” is not a number. Correct the cell, or list it as "
+            "meaning no value, under Data, Files, How the files are read (on the command line, --missing TEXT).",
             "{file}, line {line}, column “{column}”: “{cell}” is not a number, one of {count} such cells. Correct "
-            "them, or say that they mean a missing value (on the command line, --missing TEXT).",
+            "them, or list them as meaning no value, under Data, Files, How the files are read "
+            "(on the command line, --missing TEXT).",
             n,
         )
     ),

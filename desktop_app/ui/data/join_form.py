@@ -9,11 +9,10 @@ from shiboken6 import isValid
 from desktop_app.importing import Recipe, answers, resolve_column
 from desktop_app.importing.recipe import EVERY_SHEET, Reading
 from desktop_app.presentation.language import _
-from desktop_app.presentation.problems import describe
 from desktop_app.presentation.vocabulary import noun_of
 from desktop_app.project.seal import Preview
 from desktop_app.ui.data.forms import Form
-from desktop_app.ui.data.notices import answer_buttons, ask_for_data
+from desktop_app.ui.data.notices import answer_buttons, ask_for_data, worded
 from desktop_app.ui.session import Session
 from desktop_app.ui.widgets import button, choice, clear, column, holding, label, row
 from desktop_app.workflows.data_steps import Inputs, column_names
@@ -46,7 +45,7 @@ class JoinForm(Form):
         self._more = button(_("Add a key column"), self._add_pair, "link")
         self.fields.addLayout(row(self._more, None))
         self.fields.addWidget(label(_("Keys without a match are listed, so a key must not be an outcome."), "hint"))
-        self._add_rows = self.flag("add_unmatched", _("Add rows that only it has"))
+        self._add_rows = self.flag("add_unmatched", _("Also add its rows that match nothing"))
         self._show_columns(None, ())
         if self._offered:
             self._load(self._offered[0])
@@ -65,9 +64,9 @@ class JoinForm(Form):
         def failed(error: InputError) -> None:
             if isValid(self):
                 problem = error.problems[0]
-                self.complain("" if answers(problem) else describe(problem))
+                self.complain("" if answers(problem) else worded(problem))
                 if answers(problem):
-                    self._answers.addWidget(label(describe(problem), "hint"))
+                    self._answers.addWidget(label(worded(problem), "hint"))
                 for answer in answer_buttons(problem, second, self._load, without=EVERY_SHEET):
                     self._answers.addWidget(answer)
 

@@ -10,11 +10,10 @@ from desktop_app.importing import ImportCode, answers
 from desktop_app.importing.recipe import step_of
 from desktop_app.presentation.language import _, ngettext
 from desktop_app.presentation.numbers import count
-from desktop_app.presentation.problems import describe, describe_error
 from desktop_app.project.store import Project
 from desktop_app.ui.data import forms
 from desktop_app.ui.data.join_form import JoinForm
-from desktop_app.ui.data.notices import answer_buttons, ask_for_data
+from desktop_app.ui.data.notices import answer_buttons, ask_for_data, worded
 from desktop_app.ui.data.preview import RowsView
 from desktop_app.ui.data.side import SideTabs
 from desktop_app.ui.pane import Pane
@@ -112,7 +111,7 @@ class DataPane(Pane):
             self._ask(question, overview.inputs)
         elif lacking := [n for n in overview.preview.info.notices if n.code == ImportCode.FILE_LACKS_COLUMNS]:
             join = button(_("Join them"), lambda: self.open_form(partial(JoinForm, self.session)))
-            self._say(describe(lacking[0]), "info", join)
+            self._say(worded(lacking[0]), "info", join)
 
     def _lay_out(self) -> None:
         preview, has_data = self.overview.preview, self.session.history.data is not None
@@ -140,12 +139,12 @@ class DataPane(Pane):
     def _ask(self, question: Problem, inputs: Inputs) -> None:
         buttons = answer_buttons(question, inputs, self.attempt)
         if len(buttons) <= MOST_BUTTONS:
-            self._say(describe(question), "warning", *buttons)
+            self._say(worded(question), "warning", *buttons)
             return
-        options = choice(describe(question), ((None, each.text().replace("&&", "&")) for each in buttons))
+        options = choice(worded(question), ((None, each.text().replace("&&", "&")) for each in buttons))
         options.setMinimumContentsLength(28)
         self._say(
-            describe(question), "warning", options, button(_("OK"), lambda: buttons[options.currentIndex()].click())
+            worded(question), "warning", options, button(_("OK"), lambda: buttons[options.currentIndex()].click())
         )
 
     def _choose(self, *, replace: bool = False) -> None:
@@ -209,9 +208,9 @@ class DataPane(Pane):
         if answers(problem):
             self._ask(problem, inputs)
         elif self.form:
-            self.form.complain(describe_error(error))
+            self.form.complain(worded(*error.problems))
         elif step is not None:
-            text = _("Step {number} cannot be taken. {problem}").format(number=step + 1, problem=describe(problem))
+            text = _("Step {number} cannot be taken. {problem}").format(number=step + 1, problem=worded(problem))
             without = button(_("Read without this step"), partial(self.attempt, inputs.without_step(step)))
             self._say(text, "error", without, *ways_out)
         else:
@@ -219,7 +218,7 @@ class DataPane(Pane):
                 ways_out.append(
                     button(_("How the files are read…"), lambda: self._put(forms.ReadingForm(inputs, None)))
                 )
-            self._say(describe_error(error), "error", *ways_out)
+            self._say(worded(*error.problems), "error", *ways_out)
 
     def open_form(self, make: forms.FormMaker) -> None:
         if self.overview.preview:

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor, QFont
+from PySide6.QtCore import QAbstractTableModel, QRect, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from desktop_app.presentation import terms
@@ -39,6 +39,10 @@ class _Rows(QAbstractTableModel):
         numeric = self._preview.columns[column].kind == "number"
         return (Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft) | Qt.AlignmentFlag.AlignVCenter
 
+    def text(self, column: int, cell: Cell) -> str:
+        unclear = self._facts[self._preview.columns[column].name].unclear
+        return describe_cell(cell.raw, "?" if unclear and cell.raw else cell.parsed)
+
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.TextAlignmentRole:
             return self._alignment(index.column())
@@ -48,7 +52,7 @@ class _Rows(QAbstractTableModel):
         cell: Cell = self.block(index.column(), block)[offset]
         if role == Role.ForegroundRole:
             return QColor(colours().muted) if cell.sealed else None
-        text = describe_cell(cell.raw, cell.parsed)
+        text = self.text(index.column(), cell)
         if role == Role.DisplayRole:
             return text[:200]
         file, line = self._preview.origin(index.row())
@@ -65,12 +69,40 @@ class _Rows(QAbstractTableModel):
         column = self._preview.columns[section]
         if role == Role.TextAlignmentRole:
             return self._alignment(section)
-        if role == Role.ForegroundRole and column.role:
-            return QColor(colours().text)
         if role != Role.DisplayRole:
             return None
-        use = terms.term(terms.ROLES, column.role) if column.role else _("Not used")
-        return f"{column.name}\n{use}\n{describe_kind(self._facts[column.name])}"
+        use = terms.term(terms.ROLES, column.role) if column.role else ""
+        return f"{column.name}\n{' · '.join(filter(None, (use, describe_kind(self._facts[column.name]))))}"
+
+
+class _Headings(QHeaderView):
+    """A column's name, and below it its role and type: in the accent colour if the protocol uses the column."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.in_use: set[int] = set()
+        self.setFixedHeight(2 * self.fontMetrics().height() + 14)
+
+    def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
+        model, palette = self.model(), colours()
+        name, facts = str(model.headerData(section, self.orientation())).split("\n")
+        alignment = model.headerData(section, self.orientation(), Role.TextAlignmentRole)
+        painter.save()
+        painter.fillRect(rect, QColor(palette.surface))
+        painter.setPen(QColor(palette.rule))
+        painter.drawLine(rect.bottomLeft(), rect.bottomRight())
+        line = rect.adjusted(4, 6, -4, -rect.height() // 2)
+        for text, colour, weight in (
+            (name, palette.text, QFont.Weight.DemiBold),
+            (facts, palette.accent if section in self.in_use else palette.muted, QFont.Weight.Normal),
+        ):
+            painter.setFont(QFont(self.font().family(), self.font().pointSize() - 1, weight))
+            painter.setPen(QColor(colour))
+            painter.drawText(
+                line, alignment, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, line.width())
+            )
+            line.translate(0, line.height())
+        painter.restore()
 
 
 class RowsView(QTableView):
@@ -80,6 +112,8 @@ class RowsView(QTableView):
         font = QFont(self.font())
         font.setFeature(QFont.Tag("tnum"), 1)
         self.setFont(font)
+        self._headings = _Headings()
+        self.setHorizontalHeader(self._headings)
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
         self.setWordWrap(False)
@@ -102,7 +136,12 @@ class RowsView(QTableView):
             old.deleteLater()
         width = self.fontMetrics().horizontalAdvance
         self.verticalHeader().setFixedWidth(width(count(preview.rows)) + 20)
-        for column in range(min(model.columnCount(), MEASURED_COLUMNS)):
-            cells = [describe_cell(cell.raw, cell.parsed)[:80] for cell in model.block(column, 0)]
+        # The columns that the protocol uses come first, or a wide table would hide what a step has just made.
+        order = sorted(range(model.columnCount()), key=lambda column: preview.columns[column].role is None)
+        self._headings.in_use = {column for column in order if preview.columns[column].role}
+        for place, column in enumerate(order):
+            self._headings.moveSection(self._headings.visualIndex(column), place)
+        for column in order[:MEASURED_COLUMNS]:
+            cells = [model.text(column, cell)[:80] for cell in model.block(column, 0)]
             texts = [*model.headerData(column, Qt.Orientation.Horizontal).splitlines(), *cells]
             self.setColumnWidth(column, min(WIDEST_COLUMN, 22 + max(map(width, texts))))

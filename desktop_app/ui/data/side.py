@@ -85,7 +85,7 @@ class SideTabs(QTabWidget):
             content.addWidget(label(hint, "muted"))
         for position, step in enumerate(inputs.recipe.steps):
             text = _("{number}. {step}").format(number=position + 1, step=describe_step(step))
-            box = card(self._removable(text, inputs.without_step(position), "strong"))
+            box = card(self._removable(text, inputs.without_step(position)))
             # A protocol file may have brought steps that wait for the next file, and the notices are not theirs.
             if (lines := box.layout()) and inputs.recipe == info.recipe:
                 self._fill_notices(lines, [n for n in info.notices if step_of(n) == position], inputs, carded=False)
@@ -100,7 +100,8 @@ class SideTabs(QTabWidget):
 
     def _fill_files(self, inputs: Inputs, info: DatasetInfo) -> None:
         content = self._files.content
-        given = {path.name: path for path in inputs.paths}
+        stacked = sum(not source.joined for source in info.sources)
+        given = {path.name: path for path in inputs.paths if stacked > 1}
         for position, source in enumerate(info.sources[:MOST_SHOWN]):
             content.addWidget(self._file_card(source, inputs, given.get(source.name), first=position == 0))
         self._add_rest(content, len(info.sources))
@@ -114,7 +115,7 @@ class SideTabs(QTabWidget):
         rows = ngettext("{count} row", "{count} rows", source.rows).format(count=count(source.rows))
         facts = _("{rows}, joined") if source.joined else "{rows}"
         lines = column(spacing=3)
-        if path and len(inputs.paths) > 1 and not source.joined:
+        if path and not source.joined:
             lines.addLayout(self._removable(source.name, inputs.without(path), "strong"))
         else:
             lines.addWidget(narrow_label(source.name, "strong"))
