@@ -66,7 +66,7 @@ class _RunEvaluation:
     def _assess(self, scores: list[Score], cohort: Cohort, group: Group | None, level: str) -> Iterator[Assessment]:
         """Records each score's result on one cohort."""
         estimand, counts = self._protocol.estimand, missing.missing_counts(cohort)
-        shared = {
+        shared: dict[str, Any] = {
             "system": cohort.system,
             "run": self._study.run,
             "group": GroupLevel(column=group.column, level=level) if group else None,
@@ -131,7 +131,10 @@ class _RunEvaluation:
         return self._panels[hypothesis.score].comparisons(hypothesis) if self._panels else []
 
     def _comparisons(self) -> list[Comparison]:
-        pairings = [Pairing(one, self._tested[one.score], self._bench) for one in self._protocol.hypotheses]
+        pairings = []
+        for hypothesis in self._protocol.hypotheses:
+            weak = (s.system for s in self._summaries if s.score == hypothesis.score and s.level == "Insufficient")
+            pairings.append(Pairing(hypothesis, self._tested[hypothesis.score], self._bench, frozenset(weak)))
         return compare(pairings, self._bench, self._per_rater)
 
     def _undeclared_levels(self) -> Iterator[Problem]:

@@ -1,7 +1,7 @@
 """What lies behind one number: its clusters, and the rows of the table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -48,9 +48,7 @@ def _alone(score: Score, part: Part, clusters: Ints) -> Floats:
     starts, ends = (np.searchsorted(sample.cluster[order], clusters + step) for step in (0, 1))
     values = np.full(len(clusters), np.nan)
     for place in np.flatnonzero(ends > starts):
-        rows = order[starts[place] : ends[place]]
-        own = {name: getattr(sample, name)[rows] for name in ("unit", "share", "weight", "value", "reference")}
-        one = replace(sample, clusters=1, cluster=np.zeros(len(rows), np.int64), **own)
+        one = sample.as_one_cluster(order[starts[place] : ends[place]])
         values[place] = fit_pass(score, part.source, one).statistic.estimate
     return values
 
@@ -93,7 +91,7 @@ def _disagreeing(cohorts: list[Cohort], roll: Roll) -> Bools:
             for s in samples
         ]
         means.append(np.mean(answers, axis=0))
-    return np.asarray(~np.isclose(*means, rtol=1e-12, atol=0).all(axis=0))
+    return np.asarray(~np.isclose(means[0], means[1], rtol=1e-12, atol=0).all(axis=0))
 
 
 def _members(run: Run, group: GroupLevel | None) -> Bools:

@@ -1,11 +1,11 @@
 """One system's results on a set of units, cut into the samples that scores are computed from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from stats_engine.arrays import Bools, Floats, Ints, occurs
+from stats_engine.arrays import Bools, Ints, occurs
 from stats_engine.outcomes import Outcomes
 from stats_engine.scores.extremes import Fill
 from stats_engine.scores.statistic import Sample
@@ -131,15 +131,8 @@ class Cohort:
         if not len(unit):
             return sample
         value, reference = fill(self.outcomes.known_reference[unit])
-        added: dict[str, Floats] = {
-            "share": np.ones(len(unit)),
-            "weight": self.study.weight[unit],
-            "value": value,
-            "reference": reference,
-        }
-        share, weight, value, reference = (np.append(getattr(sample, name), more) for name, more in added.items())
-        cluster, unit = np.append(sample.cluster, roll.cluster_of(unit)), np.append(sample.unit, unit)
-        return replace(sample, cluster=cluster, unit=unit, share=share, weight=weight, value=value, reference=reference)
+        share, weight = np.ones(len(unit)), self.study.weight[unit]
+        return sample.joined(Sample(sample.clusters, roll.cluster_of(unit), unit, share, weight, value, reference))
 
     @cached_property
     def effective_n(self) -> float | None:

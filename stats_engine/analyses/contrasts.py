@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from stats_engine.analyses.fits import Bench, Fit, fit_pass, resample, uncertainty, variation_notes
-from stats_engine.arrays import Floats
+from stats_engine.arrays import Bools, Floats, Ints
 from stats_engine.codes import Note
 from stats_engine.inference import claims, intervals, permutation
 from stats_engine.inference.intervals import UNBOUNDED, Limits, Uncertainty, Variation
@@ -82,12 +82,7 @@ class AgainstTarget(Contrast):
 def _pooled(first: Sample, second: Sample) -> Sample:
     """One sample in which the second's clusters follow the first's."""
 
-    def joined(name: str, shift: int = 0) -> Floats:
-        return np.append(getattr(first, name), getattr(second, name) + shift)
-
-    rated = {} if first.frame is None else {"frame": joined("frame"), "rater": joined("rater")}
-    plain = {name: joined(name) for name in ("unit", "share", "weight", "value", "reference")}
-    return replace(first, clusters=2 * first.clusters, cluster=joined("cluster", first.clusters), **plain, **rated)  # type: ignore[arg-type]
+    return replace(first.joined(replace(second, cluster=second.cluster + first.clusters)), clusters=2 * first.clusters)
 
 
 @dataclass(frozen=True)
@@ -97,7 +92,7 @@ class AgainstBaseline(Contrast):
     baseline: Fit
 
     @cached_property
-    def _seating(self) -> np.ndarray:
+    def _seating(self) -> Ints:
         system, baseline = self.system, self.baseline
         apart = system.deviations - baseline.deviations
         # The same seating serves whichever system is named first, so swapping them mirrors the interval exactly.
@@ -107,13 +102,18 @@ class AgainstBaseline(Contrast):
         return self.bench.resampler.seating(keys)
 
     @cached_property
+    def _present(self) -> Bools:
+        return self.system.present | self.baseline.present
+
+    @cached_property
     def _size(self) -> float:
         return max(abs(self.system.estimate), abs(self.baseline.estimate))
 
     @cached_property
     def _sides(self) -> tuple[Variation, Variation]:
         system, baseline = (
-            fit.variation(self.bench.bootstrap(fit, self._seating)) for fit in (self.system, self.baseline)
+            fit.variation(self.bench.bootstrap(fit, self._seating), self._present)
+            for fit in (self.system, self.baseline)
         )
         return system, baseline
 
@@ -175,7 +175,7 @@ class AgainstBaseline(Contrast):
 
     @property
     def notes(self) -> list[Problem]:
-        notes = variation_notes(self._difference, self.system)
+        notes = variation_notes(self._difference, self.system.roll, self._present)
         low, high = self.absolute.ends(self.bench.alpha)
         if high - low <= intervals.ROUNDING * self._size:
             notes.append(Note.CONSTANT_MEASUREMENT.problem())

@@ -72,7 +72,7 @@ class Assessment:
 
     @cached_property
     def _replicates(self) -> list[Floats] | None:
-        return self.fit and resample(self.fit, self._bench)
+        return resample(self.fit, self._bench) if self.fit else None
 
     def _lacking(self, places: Iterable[int]) -> tuple[support.Count, Problem]:
         """The support and the shortfall of the fullest of these passes."""

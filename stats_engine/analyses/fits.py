@@ -172,18 +172,19 @@ class Fit:
     def only(self, places: Sequence[int]) -> "Fit":
         return Fit(self.score, self.roll, [self.parts[place] for place in places])
 
-    def variation(self, replicates: Sequence[Floats] | None) -> Variation:
+    def variation(self, replicates: Sequence[Floats] | None, present: Bools) -> Variation:
+        """Over the clusters that are `present`: those with a scored unit."""
         mean = None if replicates is None else self.mean(replicates)
         size = 1.0 if self.is_rate or self.kind.limits[1] == 1 else 0.0
-        return Variation(self.estimate, self.deviations[self.present], self.size_df, mean, self.seed_terms(), size)
+        return Variation(self.estimate, self.deviations[present], self.size_df, mean, self.seed_terms(), size)
 
 
-def variation_notes(variation: Variation, fit: Fit) -> list[Problem]:
+def variation_notes(variation: Variation, roll: Roll, present: Bools) -> list[Problem]:
     notes = []
     largest = int(variation.shares.argmax())
     if variation.cluster_variance * variation.shares[largest] > variation.se**2 * (0.5 + 1e-9):
         share = variation.cluster_variance * variation.shares[largest] / variation.se**2
-        label = fit.roll.labels(np.flatnonzero(fit.present)[[largest]])[0]
+        label = roll.labels(np.flatnonzero(present)[[largest]])[0]
         notes.append(Note.DOMINANT_CLUSTER.problem(cluster=label, percent=round(100 * share)))
     if variation.replicates is not None and (undefined := variation.undefined):
         notes.append(Note.UNDEFINED_RESAMPLES.problem(count=undefined, resamples=len(variation.replicates)))
@@ -210,8 +211,8 @@ def resample(fit: Fit, bench: Bench) -> list[Floats] | None:
 
 def uncertainty(fit: Fit, bench: Bench, replicates: Sequence[Floats] | None) -> tuple[Uncertainty, list[Problem]]:
     """The interval of one system's score, at any level, with its caveats."""
-    variation = fit.variation(replicates)
-    notes = variation_notes(variation, fit)
+    variation = fit.variation(replicates, fit.present)
+    notes = variation_notes(variation, fit.roll, fit.present)
     notes += [note for part in fit.parts for note in part.statistic.notes][:1]
     if trials := _binomial_trials(fit, bench):
         parts = [intervals.binomial_ends(fit.estimate, trials)]

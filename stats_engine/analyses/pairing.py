@@ -10,6 +10,7 @@ from stats_engine.analyses.cohorts import Cohort, Roll, expected_roll, paired_ro
 from stats_engine.analyses.contrasts import Contrast, contrast
 from stats_engine.analyses.estimates import Assessment, checked_part
 from stats_engine.analyses.fits import Bench, Fit
+from stats_engine.codes import Shortfall
 from stats_engine.outcomes import Outcomes
 from stats_engine.problems import Problem
 from stats_engine.protocol.model import Hypothesis, Score
@@ -20,6 +21,8 @@ class Pairing:
     hypothesis: Hypothesis
     outcomes: Outcomes
     bench: Bench
+    descriptive: frozenset[str | None] = frozenset()
+    """The systems whose evidence level is Insufficient."""
 
     @cached_property
     def score(self) -> Score:
@@ -81,6 +84,8 @@ class Pairing:
     @cached_property
     def fits(self) -> list[Fit] | Problem:
         fits = self._scored_fits()
+        if not isinstance(fits, Problem) and any(cohort.system in self.descriptive for cohort in self.cohorts):
+            return Shortfall.EVIDENCE_INSUFFICIENT.problem()
         if isinstance(fits, Problem) or not self.counts_missing:
             return fits
         fits = [one.worst for one in self.cases or ()]

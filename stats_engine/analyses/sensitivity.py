@@ -94,7 +94,9 @@ def _tipping_point(pairing: Pairing, main: Contrast, critical: float, worst: lis
     units = pairing.full_roll.units
     if baseline and not pairing.counts_missing:
         units = units & (pairing.roll.units | system.missing.any(axis=0))
-    if KINDS[pairing.score.kind].outcome is None or not (system.missing & units).any():
+    kind = KINDS[pairing.score.kind]
+    # Which missing units would count towards precision depends on answers that were never given.
+    if kind.outcome is None or kind.needs.startswith("predicted") or not (system.missing & units).any():
         return None
     low, high = main.system.limits
     bounded = math.isfinite(high)
@@ -105,6 +107,9 @@ def _tipping_point(pairing: Pairing, main: Contrast, critical: float, worst: lis
         range=(low, high) if bounded else None,
     )
     roll = replace(pairing.full_roll, units=units)
+    if baseline and not pairing.counts_missing:
+        ran = [baseline[0].passes[place] for place in baseline[0].ran]
+        worst = [worst[0], replace(worst[1], parts=[part for part in worst[1].parts if part.source in ran])]
     own, *others = (_Averages(pairing, c, roll, as_mean, fit) for c, fit in zip(pairing.cohorts, worst, strict=True))
     fixed = [other.fit(None if pairing.counts_missing else other.mean) for other in others]
     if not bounded:

@@ -37,7 +37,7 @@ def _from_margins(sample: Sample, formula: Callable[[Floats, Floats, Floats], Fl
     exposure = sample.cluster_weight
     if isinstance(references, np.ndarray) and (per_class or count == 2):
         exposure = references[references.any(axis=1)]
-    return Sums(sums, lambda t: formula(t[:count], t[count:-count], t[-count:]), exposure, hits.sum(axis=0))
+    return Sums(sums, lambda t: formula(t[:count], t[count:-count], t[-count:]), exposure, np.asarray(hits.sum(axis=0)))
 
 
 def _balanced_accuracy(sample: Sample, score: Score) -> Statistic:

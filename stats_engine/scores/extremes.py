@@ -13,6 +13,8 @@ from stats_engine.scores.catalogue import KINDS
 
 Fill = Callable[[Floats], tuple[Floats, Floats]]
 """From what is known of the missing units' references (NaN for nothing) to their values and references."""
+Answer = Callable[[Floats], Floats]
+"""From references to predictions."""
 
 
 @dataclass(frozen=True)
@@ -29,25 +31,23 @@ def _completed(known: Floats, guesses: tuple[float, ...]) -> Floats:
     return np.where(unknown, np.array(guesses)[np.cumsum(unknown) % len(guesses)], known)
 
 
-def _fills(
-    answers: list[Callable[[Floats], Floats]], guesses: list[tuple[float, ...]], *, guessing: bool
-) -> list[Fill]:
-    def fill(answer: Callable[[Floats], Floats], guess: tuple[float, ...], known: Floats) -> tuple[Floats, Floats]:
+def _fills(answers: list[Answer], guesses: list[tuple[float, ...]], *, guessing: bool) -> list[Fill]:
+    def fill(answer: Answer, guess: tuple[float, ...], known: Floats) -> tuple[Floats, Floats]:
         reference = _completed(known, guess)
         return answer(reference), reference
 
     return [partial(fill, answer, guess) for answer in answers for guess in guesses[: None if guessing else 1]]
 
 
-def _constant(value: float) -> Callable[[Floats], Floats]:
+def _constant(value: float) -> Answer:
     return lambda reference: np.full(len(reference), value)
 
 
-def _furthest(low: float, high: float) -> Callable[[Floats], Floats]:
+def _furthest(low: float, high: float) -> Answer:
     return lambda reference: np.where(reference > (low + high) / 2, low, high)
 
 
-def _by_class(for_negative: float, for_positive: float) -> Callable[[Floats], Floats]:
+def _by_class(for_negative: float, for_positive: float) -> Answer:
     return lambda reference: np.where(reference == 1, for_positive, for_negative)
 
 
@@ -67,6 +67,7 @@ def _of_values(score: Score, value: Floats, reference: Floats | None) -> Extreme
 def _of_classes(score: Score, value: Floats, reference: Floats, classes: int, *, guessing: bool) -> Extremes:
     last = max(classes, 2) - 1.0
     guesses: list[tuple[float, ...]] = [(0.0,), (last,), (0.0, last)]
+    answers: list[Answer]
     if KINDS[score.kind].family == "labels":
         answers = [_furthest(0, last), np.copy] if classes > 1 or score.kind == "accuracy" else []
         return Extremes(_fills(answers, guesses if classes > 1 else guesses[:1], guessing=guessing), "range")
@@ -86,7 +87,7 @@ def _of_measurements(score: Score, value: Floats, reference: Floats, *, guessing
     if score.tolerance is not None:
         missed = partial(np.add, 2 * score.tolerance + 1 + abs(usual))
         return Extremes(_fills([missed, np.copy], [(usual,)], guessing=False), "range")
-    answers: list[Callable[[Floats], Floats]] = [np.copy, partial(np.add, errors.mean())]
+    answers: list[Answer] = [np.copy, partial(np.add, errors.mean())]
     if score.range:
         low, high = score.range
         answers += [_constant(low), _constant(high), _furthest(low, high)]

@@ -53,7 +53,8 @@ class Auc(Ranked):
 
     def left_out(self) -> Floats:
         """A cluster's credit counts the pairs that lie wholly inside it twice."""
-        sample, inside = self._sample, np.zeros(self._sample.clusters)
+        sample = self._sample
+        inside: Floats | float = 0.0
         if self.exposure.all(axis=0).any():
             level, levels = dense_ranks(sample.cluster * self._levels + self._level)
             earlier = np.cumsum(self.exposure[1]) - self.exposure[1]

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -35,6 +36,18 @@ class Sample:
     frame: Ints | None = None
     rater: Ints | None = None
     """Where the rows are single ratings: what was rated, and by whom."""
+
+    def _arrays(self) -> dict[str, Any]:
+        return {field.name: rows for field in fields(self) if isinstance(rows := getattr(self, field.name), np.ndarray)}
+
+    def joined(self, other: "Sample") -> "Sample":
+        """These rows, and then the other's."""
+        arrays: dict[str, Any] = {name: np.append(own, getattr(other, name)) for name, own in self._arrays().items()}
+        return replace(self, **arrays)
+
+    def as_one_cluster(self, rows: Ints) -> "Sample":
+        arrays = {name: own[rows] for name, own in self._arrays().items()}
+        return replace(self, **arrays | {"clusters": 1, "cluster": np.zeros(len(rows), np.int64)})
 
     def total(self, values: Floats | Bools) -> Floats:
         """The weighted sum in each cluster."""
@@ -86,9 +99,11 @@ class Statistic(ABC):
 
 def stacked(parts: Sequence[Matrix]) -> Matrix:
     """The parts one above the other. A vector is one row."""
-    if all(isinstance(part, np.ndarray) for part in parts):
-        return np.vstack(parts)
-    return vstack([csr_array(part.reshape(-1, part.shape[-1])) for part in parts], format="csr")
+    dense = [part for part in parts if isinstance(part, np.ndarray)]
+    if len(dense) == len(parts):
+        return np.vstack(dense)
+    sparse = [csr_array(np.atleast_2d(part)) if isinstance(part, np.ndarray) else part for part in parts]
+    return csr_array(vstack(sparse))
 
 
 class Sums(Statistic):

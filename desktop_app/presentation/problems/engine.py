@@ -268,7 +268,8 @@ TABLE_FAULTS: dict[str, Sentence] = {
         "a frame, system, seed, rater or run."
     ),
     "split_label_unknown": N_(
-        "“{column}” has labels that name no split: {labels}. Say whether each is train, calibration, validation or test."
+        "“{column}” has labels that name no split: {labels}. "
+        "Say whether each is train, calibration, validation or test."
     ),
     "status_label_unknown": N_(
         "“{column}” has labels that name no status: {labels}. "
@@ -474,7 +475,8 @@ RUN_NOTES: dict[str, Sentence] = {
         "cells",
     ),
     "run_without_spread": N_(
-        "The change has no standard error. That needs at least {clusters} clusters in both runs, with results that vary."
+        "The change has no standard error. "
+        "That needs at least {clusters} clusters in both runs, with results that vary."
     ),
 }
 
