@@ -1,0 +1,216 @@
+"""Intervals, p-values, multiplicity and the resamples behind them."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from stats_engine import evaluate
+from stats_engine.inference.multiplicity import adjust, critical_p
+from stats_engine.inference.resampling import Resampler
+from stats_engine.progress import Cancelled, Meter
+from stats_engine.scores.statistic import quotient
+from tests.stats_engine.studies import codes, ends, protocol, run, score, study, versus
+
+SYSTEM = {"system": "system"}
+JACKKNIFE = {"method": "cluster_jackknife"}
+
+
+def singles(**columns):
+    return pd.DataFrame(columns).assign(athlete=lambda t: t.index, attempt=1)
+
+
+def pair(new, old, column="height"):
+    return pd.concat([singles(**{column: new}).assign(system="new"), singles(**{column: old}).assign(system="old")])
+
+
+def improved():
+    """The new system is somewhat better at everything."""
+    table = study(systems=["old", "new"])
+    new = table.system == "new"
+    table["probability"] += 0.08 * new * (2 * table.label - 1)
+    return table.assign(height=table.height + 0.4 * new, call=table.probability > 0.5)
+
+
+def compared(table, one, **more):
+    one = score(one) if isinstance(one, str) else one
+    inference = more.pop("inference", {})
+    return run(table, one, columns=SYSTEM, hypotheses=[versus(one["name"], **more)], inference=inference).comparisons[0]
+
+
+def test_the_jackknife_of_evenly_spread_units_is_students_t():
+    values = np.linspace(-1, 3, 12)
+    (found,) = run(singles(height=values), "mean", inference=JACKKNIFE).scores
+    assert found.df == pytest.approx(11)
+    assert [found.low, found.high] == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
+
+
+def test_bca_agrees_with_scipy():
+    values = np.random.default_rng(0).lognormal(0, 1, 60)
+    (found,) = run(singles(height=values), "mean", inference={"method": "bca_bootstrap", "resamples": 50_000}).scores
+    theirs = stats.bootstrap([values], np.mean, n_resamples=50_000, rng=1).confidence_interval
+    assert [found.low, found.high] == pytest.approx(theirs, abs=0.08 * found.se)
+
+
+@pytest.mark.parametrize("kind", ["mean", "f1", "rmse", "ccc"])
+def test_the_default_is_at_least_as_wide_as_each_part(kind):
+    default, bca, jackknife = (
+        run(study(), kind, inference={"method": method}).scores[0]
+        for method in ("corrected_bootstrap", "bca_bootstrap", "cluster_jackknife")
+    )
+    assert (default.low, default.high) == (min(bca.low, jackknife.low), max(bca.high, jackknife.high))
+
+
+@pytest.mark.parametrize("clusters", [40, 250])
+def test_turned_counts_have_the_monte_carlo_error_of_independent_draws(clusters):
+    values = np.sort(np.random.default_rng(0).lognormal(0, 1, clusters))
+    mean, ours, independent = quotient(values, np.ones(clusters)), [], []
+    for seed in range(150):
+        resampler = Resampler(999, seed, Meter())
+        ours.append(resampler.bootstrap(mean.replicator(resampler.seating([values]), resampler), clusters))
+        independent.append(np.random.default_rng(seed).choice(values, (999, clusters)).mean(axis=1))
+    ours, independent = (np.quantile(one, [0.025, 0.975], axis=1) for one in (ours, independent))
+    assert ours.mean(axis=1) == pytest.approx(independent.mean(axis=1), abs=0.04 * stats.sem(values))
+    assert ours.std(axis=1) == pytest.approx(independent.std(axis=1), rel=0.25)
+
+
+@pytest.mark.parametrize("successes", [0, 7, 20])
+def test_one_unit_a_cluster_gives_clopper_pearson(successes):
+    (found,) = run(singles(call=np.arange(20) < successes), "proportion").scores
+    assert [found.low, found.high] == pytest.approx(stats.binomtest(successes, 20).proportion_ci())
+
+
+def test_all_successes_count_clusters_as_trials():
+    table = study().assign(label=lambda t: (t.attempt % 2) * (t.sex == "F"))
+    found = run(table.assign(call=table.label, probability=table.label), "accuracy", "sensitivity", "auc").scores
+    assert [(one.estimate, one.high) for one in found] == [(1, 1)] * 3
+    assert [one.low for one in found] == pytest.approx([0.025 ** (1 / 12), 0.025 ** (1 / 6), 0.025 ** (1 / 6)])
+
+
+def test_systems_that_never_disagree_are_not_thereby_equivalent():
+    calls = np.arange(12) % 2
+    found = compared(pair(calls, calls, "call"), "proportion", claim="equivalent", margin=0.1)
+    assert found.absolute.high == -found.absolute.low == pytest.approx(1 - 0.025 ** (1 / 12))
+    assert found.verdict == "not_supported"
+
+
+def test_a_quantile_that_the_data_cannot_bound_has_an_open_end():
+    (found,) = run(singles(height=np.arange(20.0)), score("quantile", q=0.95)).scores
+    assert (found.estimate, found.high, codes(found.notes)[-1]) == (18.5, None, "open_end")
+    assert found.low < 18.5
+
+
+def test_undefined_resamples_are_counted():
+    table = study().assign(label=lambda t: t.athlete.isin(["A1", "A2", "A3"]))
+    note = run(table, "auc", inference={"resamples": 5000}).scores[0].notes[-1]
+    assert note.code == "undefined_resamples"
+    assert note.details["count"] / 5000 == pytest.approx(0.75**12, abs=0.01)
+
+
+@pytest.mark.parametrize("kind", ["mean", "median", "accuracy", "auc"])
+def test_the_interval_at_level_one_minus_p_touches_the_null(kind):
+    table = improved()
+    p = compared(table, kind).p
+    assert 0 < p < 0.5
+    touching = compared(table, kind, inference={"level": 1 - p}).absolute
+    assert min(abs(touching.low), abs(touching.high)) == pytest.approx(0, abs=1e-8)
+
+
+def test_claims_are_read_in_the_scores_direction():
+    old = np.random.default_rng(0).normal(10, 3, 30)
+    table, one = pair(old + np.linspace(-0.5, 1.5, 30), old), {"inference": JACKKNIFE}
+    paired = stats.ttest_1samp(np.linspace(-0.5, 1.5, 30), [[0], [0.9]], axis=-1).pvalue
+    assert compared(table, "mean", claim="superior", **one).p == pytest.approx(paired[0])
+    assert compared(table, "mean", claim="equivalent", margin=0.9, **one).p == pytest.approx(paired[1])
+    lower = score("mean", direction="lower")
+    assert compared(table, lower, claim="superior", **one).p == 1
+    assert compared(table, lower, claim="non_inferior", margin=0.9, **one).p == pytest.approx(paired[1])
+    assert compared(table, lower, claim="non_inferior", margin=0.6, **one).verdict == "not_supported"
+
+
+def test_closer_to_zero_is_judged_on_the_absolute_value():
+    noise, one = np.linspace(-1, 1, 20), score("mean", direction="closer_to_zero")
+    worse = compared(pair(noise - 3, noise[::-1] + 1), one, claim="superior")
+    assert (worse.absolute.estimate, worse.magnitude.estimate) == pytest.approx((-4, 2))
+    assert worse.verdict == "not_supported"
+    assert compared(pair(noise - 1, noise[::-1] + 3), one, claim="superior").verdict == "supported"
+    assert compared(pair(noise - 2, noise + 2), one).verdict == "not_supported"
+    within = compared(pair(noise - 0.1, noise), one, claim="equivalent", margin=0.5, baseline=None, target=0)
+    assert (within.verdict, within.relative) == ("supported", None)
+
+
+def test_a_target_shifts_the_scores_own_interval():
+    hypothesis = {"name": "h", "score": "f1", "target": 0.5, "claim": "superior"}
+    results = run(study(), "f1", hypotheses=[hypothesis])
+    own, (found,) = np.array(ends(results.scores[0])[:3]), results.comparisons
+    assert ends(found.absolute)[:3] == pytest.approx(own - 0.5)
+    assert ends(found.relative)[:3] == pytest.approx(own / 0.5 - 1)
+
+
+def test_no_relative_difference_from_a_baseline_near_zero():
+    noise = np.linspace(-1, 1, 20)
+    found = compared(pair(noise[::-1] + 3, noise + 0.1), "mean")
+    assert (found.relative, codes(found.notes)) == (None, ["baseline_near_zero"])
+    assert compared(pair(noise[::-1] - 3, noise - 4), "mean").relative.estimate == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize("claim", ["different", "superior"])
+def test_few_swaps_are_all_listed(claim):
+    table = study(clusters=7, systems=["old", "new"])
+    found = compared(table, "accuracy", claim=claim, test="permutation")
+    right = (table.label == table.call).groupby([table.system, table.athlete]).sum()
+    gains = (right["new"] - right["old"]).to_numpy()
+    swapped = np.array(list(itertools.product([1, -1], repeat=7))) @ gains
+    expected = (
+        np.mean(abs(swapped) >= abs(gains.sum())) if claim == "different" else 2 * np.mean(swapped >= gains.sum())
+    )
+    assert found.p == pytest.approx(min(expected, 1))
+    assert "permutation_exact" in codes(found.notes)
+
+
+@pytest.mark.parametrize("kind", ["auc", "median", "mcc", "mean"])
+def test_sampled_swaps_approach_the_exact_p(kind):
+    table = study(clusters=13, systems=["old", "new"])
+    exact, sampled = (compared(table, kind, test="permutation", inference={"resamples": n}) for n in (9999, 7999))
+    assert "permutation_sampled" in codes(sampled.notes)
+    assert sampled.p == pytest.approx(exact.p, abs=0.02)
+
+
+def test_families_are_adjusted_apart_and_keep_what_is_not_estimable():
+    hypotheses = [
+        versus("auc", name="first"),
+        versus("auc", name="thin", min_clusters=99),
+        versus("auc", name="own family", family="other"),
+        *(versus(kind, name=kind, primary=False) for kind in ("auc", "mean")),
+    ]
+    found = run(improved(), "auc", "mean", columns=SYSTEM, hypotheses=hypotheses).comparisons
+    assert (found[1].verdict, found[1].p, found[1].shortfall.details["min_clusters"]) == ("not_estimable", None, 99)
+    assert (found[0].p_adjusted, found[2].p_adjusted) == (2 * found[0].p, found[0].p)
+    assert [one.p_adjusted for one in found[3:]] == pytest.approx(
+        stats.false_discovery_control([o.p for o in found[3:]])
+    )
+
+
+def test_adjustments():
+    p = [0.04, 0.01, 0.03]
+    assert adjust(p, "holm") == pytest.approx([0.06, 0.03, 0.06])
+    assert adjust(p, "bonferroni") == pytest.approx([0.12, 0.03, 0.09])
+    assert adjust(p, "none") == p
+    assert critical_p([0.001, 0.9], "holm", 0.05) == pytest.approx(0.025)
+
+
+def test_progress_rises_to_one_and_can_cancel():
+    shares, plan = [], protocol("auc", "mean", columns=SYSTEM, hypotheses=[versus("auc")])
+    table = study(systems=["old", "new"])
+    evaluate(table, plan, progress=shares.append)
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, 1)
+
+    def cancel_halfway(share):
+        if share > 0.5:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        evaluate(table, plan, progress=cancel_halfway)
