@@ -12,7 +12,10 @@ from desktop_app.presentation.language import LANGUAGES, _, set_language
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="lacre",
-        usage="lacre [PROJECT.lacre]\n       lacre run PROTOCOL.toml DATA... --project P.lacre\n       lacre verify P.lacre",
+        usage=(
+            "lacre [PROJECT.lacre]\n       lacre run PROTOCOL.toml DATA... --project P.lacre\n       lacre verify "
+            "P.lacre"
+        ),
         description=_("With no command, Lacre opens its window."),
     )
     commands = parser.add_subparsers(dest="command", required=True, prog="lacre")

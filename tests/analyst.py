@@ -152,7 +152,7 @@ class Analyst:
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(str(Path(path))) for path in paths])
         how = (Qt.DropAction.CopyAction, content, LEFT, Qt.KeyboardModifier.NoModifier)
-        QApplication.sendEvent(self.window, QDragEnterEvent(self.window.rect().center(), *how))
+        QApplication.sendEvent(self.window, QDragEnterEvent(QPointF(self.window.rect().center()), *how))
         QApplication.sendEvent(self.window, QDropEvent(QPointF(self.window.rect().center()), *how))
         self.wait()
 

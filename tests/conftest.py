@@ -48,3 +48,11 @@ def analyst(qtbot, monkeypatch):
     person = Analyst(monkeypatch)
     yield person
     person.leave()
+
+
+@pytest.fixture
+def bench(tmp_path, lacre):
+    """A folder in which to run variations of a small study: see `tests/studies.py`."""
+    from tests.studies import Bench
+
+    return Bench(tmp_path, lacre)

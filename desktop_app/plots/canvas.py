@@ -6,6 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QPen
 
+from desktop_app.plots.fonts import inter
 from desktop_app.presentation import numbers
 from desktop_app.presentation.colours import Colours
 from desktop_app.presentation.document import Mark
@@ -18,7 +19,7 @@ LINE_STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine,
 
 def font(pixels: int = 12) -> QFont:
     """Sized in pixels, so that the screen and the PDF lay text out alike."""
-    chosen = QFont("Inter")
+    chosen = inter()
     chosen.setPixelSize(pixels)
     chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return chosen
@@ -64,7 +65,8 @@ def frame(colours: Colours, x_title: str, y_title: str = "") -> pg.PlotItem:
         axis.setStyle(
             tickFont=font(), tickLength=4, tickTextOffset=5, maxTickLevel=0, maxTextLevel=0, hideOverlappingLabels=False
         )
-        axis.setTickDensity(1.3)
+        axis.setTickDensity(1.3 if side == "bottom" else 1.9)
+        axis.label.setFont(font())
         if title:
             short = (
                 title

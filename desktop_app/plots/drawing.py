@@ -25,26 +25,16 @@ from desktop_app.presentation.colours import Colours
 from desktop_app.presentation.document import IntervalPlot, MatrixPlot, Plot, Point, Series, Span, XYPlot
 
 Picked = Callable[[Span | Point], object]
-LABEL_WIDTH = 30
-
-
-def _wrapped(label: str, width: int = LABEL_WIDTH) -> str:
-    return textwrap.fill(label, width)
-
-
-def _line_height(plot: IntervalPlot) -> int:
-    lines = max(_wrapped(span.label).count("\n") + 1 for span in plot.spans)
-    return max(40 if any(span.dots for span in plot.spans) else 28, 15 * lines + 7)
 
 
 def natural_size(plot: Plot) -> tuple[int, int]:
     """In pixels. A plot may be drawn wider, but needs this height."""
     if isinstance(plot, IntervalPlot):
-        return 660, 62 + 18 * bool(plot.marks) + _line_height(plot) * len(plot.spans)
+        return 660, 62 + 18 * bool(plot.marks) + plot.line_height * len(plot.spans)
     if isinstance(plot, MatrixPlot):
         return min(660, 200 + 70 * len(plot.labels)), min(620, 80 + 46 * len(plot.labels))
     legend = 22 * -(-sum(bool(series.name) for series in plot.series) // 2)
-    return (420, 340 + legend) if plot.diagonal else (660, 290 + legend)
+    return (340, 300 + legend) if plot.diagonal else (660, 290 + legend)
 
 
 def draw(plot: Plot, colours: Colours, picked: Picked | None = None) -> pg.PlotItem:
@@ -85,10 +75,10 @@ def _intervals(plot: IntervalPlot, colours: Colours, picked: Picked | None) -> p
     item = frame(colours, plot.axis)
     values = [v for s in plot.spans for v in (s.estimate, s.low, s.high, *s.dots) if v is not None]
     left, right = padded([*values, *(mark.value for mark in plot.marks)], 0.12)
-    top, bottom = -0.5 - 18 * bool(plot.marks) / _line_height(plot), len(plot.spans) - 0.5
+    top, bottom = -0.5 - 18 * bool(plot.marks) / plot.line_height, len(plot.spans) - 0.5
     item.invertY(True)
     item.setRange(xRange=(left, right), yRange=(top, bottom), padding=0)
-    _label_side(item, "left", [(y, _wrapped(span.label)) for y, span in enumerate(plot.spans)])
+    _label_side(item, "left", [(y, span.wrapped_label) for y, span in enumerate(plot.spans)])
     _label_side(item, "right", [(y, span.text) for y, span in enumerate(plot.spans)])
     for side in ("left", "right"):
         item.getAxis(side).setPen(pg.mkPen(None))
@@ -96,7 +86,9 @@ def _intervals(plot: IntervalPlot, colours: Colours, picked: Picked | None) -> p
     for mark in sorted(plot.marks, key=lambda mark: mark.value):
         add_mark(item, mark, colours, [mark.value] * 2, [-0.5, bottom])
         if mark.value - written > (right - left) / 5:
-            add_text(item, mark.label, mark.value, -0.5, colours.muted, (_anchor((mark.value - left) / (right - left)), 0.9))
+            add_text(
+                item, mark.label, mark.value, -0.5, colours.muted, (_anchor((mark.value - left) / (right - left)), 0.9)
+            )
             written = mark.value
     spots: list[dict[str, object]] = []
     for y, span in enumerate(plot.spans):
@@ -196,7 +188,7 @@ def _matrix(plot: MatrixPlot, colours: Colours) -> pg.PlotItem:
     item, size = frame(colours, plot.x_axis, plot.y_axis), len(plot.labels)
     item.invertY(True)
     item.setRange(xRange=(0, size), yRange=(0, size), padding=0)
-    _label_side(item, "left", [(at + 0.5, _wrapped(label[:40], 14)) for at, label in enumerate(plot.labels)])
+    _label_side(item, "left", [(at + 0.5, textwrap.fill(label[:40], 14)) for at, label in enumerate(plot.labels)])
     room = max(3, min(10, 70 // size))
     item.getAxis("bottom").setTicks(
         [[(at + 0.5, label if len(label) <= room else label[: room - 1] + "…") for at, label in enumerate(plot.labels)]]

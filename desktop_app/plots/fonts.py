@@ -1,6 +1,6 @@
 """The bundled font, so that every computer draws the same text."""
 
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtGui import QFont, QFontDatabase
 
 from desktop_app.resources import resource
 
@@ -8,3 +8,10 @@ from desktop_app.resources import resource
 def load_fonts() -> None:
     for path in resource("fonts").glob("*.otf"):
         QFontDatabase.addApplicationFont(str(path))
+
+
+def inter() -> QFont:
+    """Without its contextual forms, which redraw "->" as an arrow and leave a PDF's minus signs uncopyable."""
+    font = QFont("Inter", 10)
+    font.setFeature(QFont.Tag("calt"), 0)
+    return font

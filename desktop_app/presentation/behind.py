@@ -3,7 +3,7 @@
 from desktop_app.presentation import numbers
 from desktop_app.presentation.document import Column, Table, Target, table
 from desktop_app.presentation.language import _
-from desktop_app.presentation.score_tables import Line, beside, whole
+from desktop_app.presentation.score_tables import Line, beside, group_name, whole
 from desktop_app.presentation.verdicts import subject
 from stats_engine import Breakdown
 from stats_engine.results import Interval
@@ -11,7 +11,7 @@ from stats_engine.results import Interval
 
 def target_title(target: Target) -> str:
     systems = " − ".join(filter(None, (target.system, target.baseline)))
-    return subject(target.score, systems, target.run, target.group and f"{target.group.column}: {target.group.level}")
+    return subject(target.score, systems, target.run, group_name(target.group))
 
 
 def cluster_table(target: Target, breakdown: Breakdown) -> Table:

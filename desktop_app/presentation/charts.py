@@ -17,15 +17,15 @@ from desktop_app.presentation.document import (
 )
 from desktop_app.presentation.language import _
 from desktop_app.presentation.score_tables import comparison_target, group_name, target_of
-from desktop_app.presentation.verdicts import subject
+from desktop_app.presentation.verdicts import judged, subject
 from desktop_app.project.findings import Findings
 from stats_engine import KINDS
 from stats_engine.protocol.model import Score
 from stats_engine.results import Comparison, Diagnostic, Interval, ScoreResult
 
 COEFFICIENTS = {"mcc", "kappa", "ccc", "icc", "krippendorff_alpha", "rater_icc"}
-MOST_SPANS = 24
-"""More lines than this go on to another plot, so that each fits a page."""
+TALLEST_PLOT = 760
+"""In pixels. Further lines go on to another plot, so that each fits a page."""
 
 
 def span(
@@ -46,7 +46,7 @@ def interval_plots(
 ) -> list[IntervalPlot]:
     if all(one.estimate is None for one in spans):
         return []
-    pages = -(-len(spans) // MOST_SPANS)
+    pages = -(-len(spans) // (TALLEST_PLOT // max(one.height for one in spans)))
     size = -(-len(spans) // pages)
     marks = tuple(dict.fromkeys(marks))
     return [IntervalPlot(title, axis, tuple(spans[at : at + size]), marks, note) for at in range(0, len(spans), size)]
@@ -79,9 +79,14 @@ def score_plots(findings: Findings, results: Sequence[ScoreResult], *, clusters:
     plots = []
     for shared in scales.values():
         names = list(dict.fromkeys(result.score for result in shared))
+        # What every line would repeat goes in the title.
+        system = shared[0].system if len({r.system for r in shared}) == 1 < len(shared) else None
         spans = [
             span(
-                ", ".join(filter(None, (r.score * (len(names) > 1), group_name(r), r.system, r.run))) or r.score,
+                ", ".join(
+                    filter(None, (r.score * (len(names) > 1), group_name(r.group), None if system else r.system, r.run))
+                )
+                or r.score,
                 r,
                 system_index(findings, r.system),
                 target_of(r),
@@ -99,7 +104,7 @@ def score_plots(findings: Findings, results: Sequence[ScoreResult], *, clusters:
         unit = protocol.score(names[0]).measured_in if not isinstance(_scale(protocol.score(names[0])), bool) else None
         axis = subject(names[0] if len(names) == 1 else _("Estimate"), unit)
         note = interval_note(findings) + (" " + _("Each small dot is one cluster.") if clusters else "")
-        plots += interval_plots(numbers.listing(names, 3), axis, spans, marks, note)
+        plots += interval_plots(subject(numbers.listing(names, 3), system), axis, spans, marks, note)
     return plots
 
 
@@ -110,7 +115,7 @@ def difference_plots(findings: Findings, comparisons: Sequence[Comparison]) -> l
         spans = [
             span(
                 subject(c.name, c.run),
-                c.absolute or Interval(),
+                judged(c),
                 system_index(findings, c.system),
                 comparison_target(c),
                 signed=True,

@@ -1,9 +1,22 @@
 """What is said before a freeze and before an opening, and after a check of the file."""
 
-from desktop_app.presentation import numbers
+from desktop_app.presentation import numbers, terms
 from desktop_app.presentation.language import _
+from desktop_app.presentation.problems import describe
 from desktop_app.project.history import History
-from stats_engine import Census
+from stats_engine import Census, Problem
+from stats_engine.codes import ProtocolFault
+
+
+def draft_problem(problem: Problem, *, in_place: bool = False) -> str:
+    """An unanswered question is named as the wizard names it, not by its key in the protocol file."""
+    if problem.code != ProtocolFault.KEY_REQUIRED:
+        return describe(problem)
+    if in_place:
+        return _("This needs an answer.")
+    keys = [key for key in problem.field if key != "estimand"]
+    names = (str(key + 1) if isinstance(key, int) else terms.term(terms.KEYS, key) for key in keys)
+    return _("Still to be answered: {question}.").format(question=" / ".join(names))
 
 
 def census_sentences(census: Census, summary: str) -> list[str]:
@@ -18,7 +31,8 @@ def census_sentences(census: Census, summary: str) -> list[str]:
 def frozen_sentence(history: History, draft_is_frozen: bool) -> str:
     if not history.freezes:
         return _(
-            "Freezing fixes the protocol and its thresholds in the record. It can be amended later, with a reason, but never edited."
+            "Freezing fixes the protocol and its thresholds in the record. It can be amended later, with a reason, "
+            "but never edited."
         )
     last = history.freezes[-1]
     text = _("Version {version} was frozen on {time} UTC.").format(
@@ -35,12 +49,14 @@ def cost_sentence(history: History, runs: bool) -> str:
             number=len(history.openings) + 1
         )
     return _(
-        "Opening is logged for good, even if you cancel it. After it, any change to the protocol or the data makes the affected results exploratory."
+        "Opening is logged for good, even if you cancel it. After it, any change to the protocol or the data makes "
+        "the affected results exploratory."
     )
 
 
 def verified_sentence(entries: int, recomputed: int) -> str:
     text = _(
-        "The record, the data and the protocols are consistent. Entries checked: {entries}. Stored results computed again: {results}."
+        "The record, the data and the protocols are consistent. Entries checked: {entries}. Stored results computed "
+        "again: {results}."
     )
     return text.format(entries=numbers.count(entries), results=numbers.count(recomputed))

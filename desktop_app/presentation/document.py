@@ -1,5 +1,6 @@
 """One description of each sentence, table and plot. The screen, the clipboard, spreadsheets and the PDF render it."""
 
+import textwrap
 from dataclasses import dataclass
 from typing import Literal
 
@@ -80,6 +81,15 @@ class Span:
     dots: tuple[float, ...] = ()
     target: Target | None = None
 
+    @property
+    def wrapped_label(self) -> str:
+        return textwrap.fill(self.label, 34)
+
+    @property
+    def height(self) -> int:
+        """The pixels that it needs."""
+        return max(40 if self.dots else 27, 15 * self.wrapped_label.count("\n") + 22)
+
 
 @dataclass(frozen=True)
 class IntervalPlot:
@@ -88,6 +98,10 @@ class IntervalPlot:
     spans: tuple[Span, ...]
     marks: tuple[Mark, ...] = ()
     note: str = ""
+
+    @property
+    def line_height(self) -> int:
+        return max(span.height for span in self.spans)
 
 
 @dataclass(frozen=True)

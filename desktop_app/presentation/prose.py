@@ -14,13 +14,16 @@ CLAIMS = {
 }
 METHODS = {
     "corrected_bootstrap": N_(
-        "Each end of a {level} interval is the wider of a BCa cluster bootstrap ({resamples} resamples, seed {seed}) and a cluster-jackknife t interval."
+        "Each end of a {level} interval is the wider of a BCa cluster bootstrap ({resamples} resamples, seed {seed}) "
+        "and a cluster-jackknife t interval."
     ),
     "bca_bootstrap": N_(
-        "The {level} intervals come from a BCa cluster bootstrap ({resamples} resamples, seed {seed}), which is too narrow with few clusters."
+        "The {level} intervals come from a BCa cluster bootstrap ({resamples} resamples, seed {seed}), which is too "
+        "narrow with few clusters."
     ),
     "percentile_bootstrap": N_(
-        "The {level} intervals come from a percentile cluster bootstrap ({resamples} resamples, seed {seed}), which is too narrow with few clusters."
+        "The {level} intervals come from a percentile cluster bootstrap ({resamples} resamples, seed {seed}), which "
+        "is too narrow with few clusters."
     ),
     "cluster_jackknife": N_("The {level} intervals are cluster-jackknife t intervals."),
 }
@@ -67,7 +70,8 @@ def _units(protocol: Protocol) -> list[str]:
     if columns.rater:
         rule = terms.term(terms.COMBINATIONS, protocol.raters.combine).lower()
         text = _(
-            "The ratings that the raters (“{column}”) give a unit are combined by their {rule}; the conclusions hold for these raters."
+            "The ratings that the raters (“{column}”) give a unit are combined by their {rule}; the conclusions hold "
+            "for these raters."
         )
         sentences.append(text.format(column=columns.rater, rule=rule))
     if columns.system:
@@ -175,7 +179,8 @@ def _evidence(protocol: Protocol) -> list[str]:
     ]
     if len(protocol.hypotheses) > 1:
         text = _(
-            "Adjustment of the primary p-values in each family: {method}. Secondary ones are adjusted by Benjamini-Hochberg."
+            "Adjustment of the primary p-values in each family: {method}. Secondary ones are adjusted by "
+            "Benjamini-Hochberg."
         )
         sentences.append(text.format(method=terms.term(terms.MULTIPLICITIES, inference.multiplicity)))
     return sentences

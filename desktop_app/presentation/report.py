@@ -3,19 +3,20 @@
 from dataclasses import dataclass
 
 from desktop_app.presentation import numbers, timeline
-from desktop_app.presentation.document import Block, Callout, Column, Plot, Section, Table, Text, table
+from desktop_app.presentation.document import Block, Callout, Column, IntervalPlot, Section, Text, XYPlot, table
 from desktop_app.presentation.language import _
 from desktop_app.presentation.problems import describe
 from desktop_app.presentation.prose import claim_sentence, protocol_prose, quoted
 from desktop_app.presentation.runs import run_sections
-from desktop_app.presentation.score_tables import Line
+from desktop_app.presentation.score_tables import Line, context
 from desktop_app.presentation.sections import current, result_sections
 from desktop_app.presentation.verdicts import status_callout, status_name, subject
 from desktop_app.project import events
 from desktop_app.project.findings import Findings
 from desktop_app.project.history import History
 
-MOST_ON_FIRST_PAGE = 8
+FIRST_PAGE_ROOM = 620
+"""The pixels left by the title, the question, the status and the closing notes."""
 
 
 @dataclass(frozen=True)
@@ -56,38 +57,69 @@ def all_result_sections(findings: Findings) -> list[Section]:
     return runs + results
 
 
-def _basis(findings: Findings) -> Text:
-    overall = max((r for r in current(findings)[0] if r.group is None), key=lambda r: r.units)
-    estimand = findings.protocol.estimand
-    text = _(
-        "Scored units: {units} of {expected}. Clusters ({cluster}): {clusters}. Dataset view: {view}. Reference tier: {tier}. An interval is the range of true values that the data are compatible with; it allows for units of one cluster being alike."
+def _basis(findings: Findings) -> list[Block]:
+    """What a reader of the first page alone needs to know about where the numbers come from."""
+    overall = [result for result in current(findings)[0] if result.group is None]
+    complete = min((r.completeness for r in overall if r.completeness is not None), default=1)
+    text = _("The results rest on {units} units in {clusters} clusters ({cluster}).")
+    support = text.format(
+        units=numbers.count(max(r.units for r in overall)),
+        clusters=numbers.count(max(r.clusters for r in overall)),
+        cluster=quoted(findings.protocol.estimand.cluster),
     )
-    return Text(
-        text.format(
-            units=numbers.count(overall.units),
-            expected=numbers.count(overall.missing.expected),
-            cluster=quoted(estimand.cluster),
-            clusters=numbers.count(overall.clusters),
-            view=estimand.dataset_view.rstrip("."),
-            tier=estimand.reference_tier.rstrip("."),
-        ),
-        "note",
+    if complete < 1:
+        support += " " + _("Some results are missing: the least complete score is {share} complete.").format(
+            share=numbers.completeness(complete)
+        )
+    meaning = _(
+        "An interval is the range of true values that the data are compatible with. It allows for the units of one "
+        "cluster being alike."
     )
+    return [
+        Text(" ".join([support, *context(findings, overall), meaning]), "note"),
+        Text(opening_line(findings), "note"),
+    ]
+
+
+def _question(findings: Findings) -> list[Block]:
+    claims = [claim_sentence(h) for h in findings.protocol.hypotheses if h.primary]
+    text = _("Tested: {claims}.").format(claims=numbers.listing(claims))
+    if len(text) > 300:
+        text = _(
+            "Primary hypotheses tested: {count}. The methods list them, and the findings give each verdict."
+        ).format(count=len(claims))
+    return [Text(text)] if claims else []
+
+
+def _first_page(sections: list[Section]) -> list[Block]:
+    """The main plot, then as many of the findings' sentences, and of the next plots, as leave it one page."""
+
+    def height(block: Block) -> int:
+        if isinstance(block, Text | Callout):
+            return 20 * (len(block.text) // 78) + 38
+        return 135 + block.line_height * len(block.spans) if isinstance(block, IntervalPlot) else 370
+
+    words = [block for block in sections[0].blocks if isinstance(block, Text | Callout)]
+    plots = [b for section in sections for b in section.blocks if isinstance(b, IntervalPlot | XYPlot)][:2]
+    chosen: list[Block] = []
+    for run in (words[:1], plots[:1], words[1:], plots[1:]):
+        for block in run:
+            if chosen and sum(map(height, [*chosen, block])) > FIRST_PAGE_ROOM:
+                break
+            chosen.append(block)
+    return chosen
 
 
 def report_document(findings: Findings) -> Document:
     protocol, history, study = findings.protocol, findings.history, findings.standing.study
-    first, *others = all_result_sections(findings)
-    words = [block for block in first.blocks if not isinstance(block, Plot | Table)]
-    plots = [block for block in first.blocks if isinstance(block, Plot)]
-    shown = {id(block) for block in (*words[:MOST_ON_FIRST_PAGE], *plots[:1])}
-    front = [block for block in first.blocks if id(block) in shown]
-    rest = Section(first.title, tuple(block for block in first.blocks if id(block) not in shown))
+    sections = all_result_sections(findings)
+    shown = {id(block) for block in _first_page(sections[:1] if protocol.runs else sections[:2])}
+    front = [block for section in sections for block in section.blocks if id(block) in shown]
+    rest = [Section(s.title, tuple(block for block in s.blocks if id(block) not in shown)) for s in sections]
     thresholds = (timeline.threshold_table(findings.results.thresholds),) if findings.results.thresholds else ()
     sections = [
         Section(_("Methods"), (*protocol_prose(protocol), *thresholds)),
-        rest,
-        *others,
+        *rest,
         Section(_("Amendments"), tuple(timeline.amendment_tables(history).values())),
         Section(_("Record"), (timeline.record_table(history),)),
         Section(_("Reproducing these results"), tuple(timeline.reproduction(findings))),
@@ -98,7 +130,7 @@ def report_document(findings: Findings) -> Document:
         _("Target population: {population}").format(population=protocol.estimand.population),
         status_name(study),
         findings.opening.entry.at if findings.opening else history.entries[-1].at,
-        (status_callout(study), *faults, *front, _basis(findings), Text(opening_line(findings), "note")),
+        (*_question(findings), status_callout(study), *faults, *front, *_basis(findings)),
         tuple(section for section in sections if section.blocks),
     )
 
@@ -125,7 +157,9 @@ def receipt_document(history: History) -> Document:
         table(_("What was frozen"), [Column(_("Item")), Column(_("Value"))], rows),
         Text(
             _(
-                "Hand this page to someone else now, before the test is opened. Later, they can open the project in Lacre and choose “Check a receipt” in the Record step. A match shows that the protocol, its thresholds and the record up to the freeze are unchanged."
+                "Hand this page to someone else now, before the test is opened. Later, they can open the project in "
+                "Lacre and choose “Check a receipt” in the Record step. A match shows that the protocol, its "
+                "thresholds and the record up to the freeze are unchanged."
             )
         ),
         Text(_("It cannot show that nobody saw the results elsewhere."), "note"),

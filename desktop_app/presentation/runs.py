@@ -53,19 +53,27 @@ def _deltas_of(findings: Findings, run: RunSummary) -> list[RunDelta]:
     return [d for d in findings.results.run_deltas if (d.score, d.system) == (run.score, run.system)]
 
 
+def _change(findings: Findings, delta: RunDelta) -> Cell:
+    """A descriptive delta has no interval to set its precision, so it takes that of its run's score."""
+    own = (r for r in findings.results.scores if (r.score, r.system, r.run) == (delta.score, delta.system, delta.run))
+    scale = delta if delta.inferential else next((r for r in own if r.estimate is not None), delta)
+    return Cell(_("Not estimable")) if delta.estimate is None else beside(delta.estimate, scale, signed=True)
+
+
 def delta_sentence(delta: RunDelta, findings: Findings) -> str:
     names = {"run": delta.run, "baseline": delta.baseline, "score": subject(delta.score, delta.system)}
     reasons = " ".join(dict.fromkeys(map(describe, delta.reasons)))
     if delta.estimate is None:
         return f"{_('{run} cannot be compared with {baseline}.').format_map(names)} {reasons}".strip()
-    names |= {"change": numbers.estimate(delta, signed=True), "ends": numbers.ends(delta, signed=True)}
+    names |= {"change": _change(findings, delta).text, "ends": numbers.ends(delta, signed=True)}
     if not delta.inferential:
         text = _("From {baseline} to {run}, {score} moved by {change}. This is descriptive only.")
         return f"{text.format_map(names)} {reasons}".strip()
     names["level"] = numbers.level(findings.protocol.inference.level)
     if delta.significant:
         text = _(
-            "From {baseline} to {run}, {score} changed by {change} ({level} interval {ends}): more than chance explains."
+            "From {baseline} to {run}, {score} changed by {change} ({level} interval {ends}): more than chance "
+            "explains."
         )
     else:
         text = _(
@@ -78,7 +86,7 @@ def evidence_sentence(run: RunSummary) -> str:
     level = _("The evidence level of {run} is {level}.").format(
         run=run.run, level=terms.term(terms.EVIDENCE, run.level)
     )
-    return " ".join([level, *map(describe, (*run.set_by, *run.to_raise))])
+    return " ".join([level, *(describe(problem).rstrip(".") + "." for problem in (*run.set_by, *run.to_raise))])
 
 
 def _trend(findings: Findings, name: str, track: Sequence[Run]) -> XYPlot:
@@ -118,7 +126,7 @@ def delta_table(findings: Findings, deltas: Sequence[RunDelta]) -> Table:
     rows: list[Line] = []
     for d in deltas:
         relative = "" if d.relative is None else Cell(numbers.percent(d.relative, 1, signed=True), d.relative)
-        estimate, ends = interval_cells(d, signed=True)
+        estimate, ends = _change(findings, d), numbers.ends(d, signed=True)
         other = numbers.ends(d.other, signed=True) if d.other and d.inferential else ""
         rows.append(
             (
@@ -224,7 +232,8 @@ def _ladder(runs: Runs) -> Table:
     ]
     columns = [Column(_("Evidence")), *(Column(title, True) for title in (_("Effective size"), *_counted(runs)))]
     note = _(
-        "Each figure is a minimum. Under 95% complete, a run is Low at best; under 80%, it is Insufficient. A change is tested only between runs that are both Medium or High."
+        "Each figure is a minimum. Under 95% complete, a run is Low at best; under 80%, it is Insufficient. A change "
+        "is tested only between runs that are both Medium or High."
     )
     return table(_("The evidence ladder"), columns, rows, [note])
 
@@ -272,7 +281,7 @@ def run_sections(findings: Findings) -> list[Section]:
             _trend(findings, name, track),
             Callout(evidence_sentence(run), "good" if run.level in ("High", "Medium") else "warning"),
         ]
-        story += [Text(delta_sentence(d, findings)) for d in deltas[:-1] if d.significant][-3:]
+        story += [Text(delta_sentence(d, findings)) for d in deltas[:-1] if d.significant or d.panel_changed][-3:]
         story += [Text(evidence_sentence(old)) for old, _result in track[-8:-1] if old.level in ("Low", "Insufficient")]
         evidence.append(_evidence(findings, name, track))
         if deltas:
@@ -283,9 +292,9 @@ def run_sections(findings: Findings) -> list[Section]:
                     charts.span(f"{d.baseline} → {d.run}", d, 2),
                     low=d.estimate,
                     high=d.estimate,
-                    text=subject(numbers.estimate(d, signed=True), _("descriptive")),
+                    text=subject(_change(findings, d).text, _("descriptive")),
                 )
-                for d in deltas[-charts.MOST_SPANS :]
+                for d in deltas[-24:]
             ]
             title = _("Change in {score} between runs").format(score=name)
             changes += charts.interval_plots(

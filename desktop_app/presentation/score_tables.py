@@ -6,11 +6,11 @@ from desktop_app.presentation import numbers, terms
 from desktop_app.presentation.document import Cell, Column, Table, Target, table
 from desktop_app.presentation.language import _
 from desktop_app.presentation.problems import describe
-from desktop_app.presentation.verdicts import status_name, status_sentence, subject
+from desktop_app.presentation.verdicts import judged, status_name, status_sentence, subject
 from desktop_app.project.findings import Findings
 from desktop_app.project.signature import ResultKey
 from desktop_app.project.status import Status
-from stats_engine.results import Comparison, Estimate, FrozenThreshold, Interval, ScoreResult
+from stats_engine.results import Comparison, Estimate, FrozenThreshold, GroupLevel, Interval, ScoreResult
 
 Line = tuple[list[Cell | str], Target | None]
 
@@ -23,8 +23,8 @@ def comparison_target(comparison: Comparison) -> Target:
     return Target(comparison.score, comparison.system, comparison.baseline, run=comparison.run)
 
 
-def group_name(result: ScoreResult) -> str:
-    return f"{result.group.column}: {result.group.level}" if result.group else ""
+def group_name(group: GroupLevel | None) -> str:
+    return f"{group.column}: {group.level}" if group else ""
 
 
 def whole(number: int) -> Cell:
@@ -95,6 +95,10 @@ def context(findings: Findings, results: Sequence[ScoreResult]) -> list[str]:
     ]
 
 
+def seeds_note() -> str:
+    return _("Counts of expected, excluded and missing results take each unit once for every seed.")
+
+
 def _statuses(findings: Findings, statuses: Sequence[Status], names: Sequence[str]) -> tuple[list[str], list[str]]:
     """A status for each row, and the reasons, unless every row has the study's."""
     others = [(name, status) for name, status in zip(names, statuses, strict=True) if status != findings.standing.study]
@@ -105,8 +109,9 @@ def _statuses(findings: Findings, statuses: Sequence[Status], names: Sequence[st
     return [status_name(status) if others else "" for status in statuses], notes
 
 
-def score_table(findings: Findings, title: str, results: Sequence[ScoreResult]) -> Table:
-    names = [subject(r.score, r.system, r.run, group_name(r)) for r in results]
+def score_table(findings: Findings, title: str, results: Sequence[ScoreResult], *, systems: bool = True) -> Table:
+    """Without `systems`, the title must name the one system of all the results."""
+    names = [subject(r.score, r.system, r.run, group_name(r.group)) for r in results]
     statuses = [findings.standing.of(ResultKey(r.score, False, r.system, r.group)) for r in results]
     marks, reasons = _statuses(findings, statuses, names)
     weighted = findings.protocol.columns.weight is not None
@@ -115,7 +120,12 @@ def score_table(findings: Findings, title: str, results: Sequence[ScoreResult]) 
         missing = result.missing
         excluded = missing.excluded + missing.ruled_out
         size = result.effective_n
-        cells: list[Cell | str] = [result.score, result.system or "", result.run or "", group_name(result)]
+        cells: list[Cell | str] = [
+            result.score,
+            (result.system or "") * systems,
+            result.run or "",
+            group_name(result.group),
+        ]
         cells += estimate_cells(result)
         cells += [
             Cell(numbers.fixed(size, 1), size) if weighted and size is not None else "",
@@ -128,6 +138,8 @@ def score_table(findings: Findings, title: str, results: Sequence[ScoreResult]) 
     columns = [Column(name) for name in (_("Score"), _("System"), _("Run"), _("Group"))] + estimate_columns(findings)
     columns += [Column(name, True) for name in (_("Effective size"), _("Excluded"), _("Missing"), _("Threshold"))]
     notes = context(findings, results) + remarks(zip(names, results, strict=True)) + reasons
+    if findings.protocol.columns.seed:
+        notes.append(seeds_note())
     if weighted:
         notes.append(_("The effective size reflects the weights only, not the clustering."))
     return table(title, [*columns, Column(_("Status"))], rows, notes)
@@ -141,7 +153,7 @@ def comparison_tables(findings: Findings, comparisons: Sequence[Comparison]) -> 
     verdicts: list[Line] = []
     sizes: list[Line] = []
     for c, name, mark in zip(comparisons, names, marks, strict=True):
-        absolute, relative = c.absolute or Interval(), c.relative or Interval()
+        absolute, relative = judged(c), c.relative or Interval()
         verdict = terms.term(terms.VERDICTS, c.verdict)
         ps = [Cell("") if p is None else Cell(numbers.p_value(p, alpha), p) for p in (c.p, c.p_adjusted)]
         cells = [name, *interval_cells(absolute, signed=True), beside(absolute.se, absolute), *ps]
@@ -151,13 +163,12 @@ def comparison_tables(findings: Findings, comparisons: Sequence[Comparison]) -> 
             beside(c.system_estimate, absolute),
             beside(c.baseline_estimate if c.baseline else c.target, absolute),
         ]
+        cells += [numbers.with_ends(c.absolute, signed=True) if c.magnitude and c.absolute else ""]
         cells += [Cell(numbers.with_ends(relative, signed=True, as_percent=True), relative.estimate)]
         sizes.append(
             ([*cells, whole(c.units), whole(c.clusters), whole(c.unpaired) if c.baseline else ""], comparison_target(c))
         )
     notes = [_("The difference is the system minus its baseline or target.")]
-    if any(protocol.score(c.score).direction == "closer_to_zero" for c in comparisons):
-        notes.append(_("Bars around a name, as in |Bias|, mean its size whatever its sign."))
     if len(comparisons) > 1:
         method = terms.term(terms.MULTIPLICITIES, protocol.inference.multiplicity)
         notes.append(
@@ -169,6 +180,7 @@ def comparison_tables(findings: Findings, comparisons: Sequence[Comparison]) -> 
     size_titles = (
         _("System"),
         _("Baseline or target"),
+        _("Difference with its sign"),
         _("Relative difference"),
         _("Units"),
         _("Clusters"),

@@ -19,6 +19,7 @@ from desktop_app.presentation.score_tables import (
     interval_columns,
     remarks,
     score_table,
+    seeds_note,
     target_of,
     whole,
 )
@@ -40,6 +41,10 @@ def current(findings: Findings) -> tuple[list[ScoreResult], list[Comparison]]:
 
 def _overall(findings: Findings) -> list[ScoreResult]:
     return [result for result in current(findings)[0] if result.group is None]
+
+
+def _overall_first(findings: Findings) -> list[ScoreResult]:
+    return sorted(current(findings)[0], key=lambda result: result.group is not None)
 
 
 def headlines(findings: Findings) -> list[str]:
@@ -98,7 +103,15 @@ def _groups(findings: Findings) -> list[Block]:
     notes = [_("This interval allows for having picked the worst group after seeing the results.")]
     if any(w.not_estimable_levels for w in worst):
         notes.append(_("A group that is not estimable may be worse still."))
-    blocks: list[Block] = [*charts.score_plots(findings, grouped), score_table(findings, _("Scores by group"), grouped)]
+    blocks: list[Block] = []
+    # Many groups read better one system at a time.
+    apart = len(grouped) > 24
+    for system in dict.fromkeys(r.system if apart else None for r in grouped):
+        own = [r for r in grouped if not apart or r.system == system]
+        blocks += [
+            *charts.score_plots(findings, own),
+            score_table(findings, subject(_("Scores by group"), system), own, systems=not apart),
+        ]
     return [*blocks, table(_("Worst groups"), [*columns, Column(_("Not estimable"))], rows, notes)] if rows else blocks
 
 
@@ -113,33 +126,48 @@ def _parts(
                 ", ".join(filter(None, (r.system, f"{heading} {label}"))), part, charts.system_index(findings, r.system)
             )
             for r, label, part in parts
-            if r.score == name
+            if r.score == name and r.group is None
         ]
         blocks += charts.interval_plots(subject(title, name), name, spans, note=charts.interval_note(findings))
-    rows: list[Line] = [([r.score, r.system or "", label, *estimate_cells(part)], None) for r, label, part in parts]
-    columns = [Column(_("Score")), Column(_("System")), Column(heading), *estimate_columns(findings)]
+    rows: list[Line] = [
+        ([r.score, r.system or "", group_name(r.group), label, *estimate_cells(part)], None) for r, label, part in parts
+    ]
+    columns = [
+        Column(_("Score")),
+        Column(_("System")),
+        Column(_("Group")),
+        Column(heading),
+        *estimate_columns(findings),
+    ]
     notes = context(findings, [r for r, _label, _part in parts])
-    notes += remarks((subject(r.score, r.system, label), part) for r, label, part in parts)
+    notes += remarks((subject(r.score, r.system, group_name(r.group), label), part) for r, label, part in parts)
     return [*blocks, table(title, columns, rows, notes)] if rows else []
 
 
 def _seeds(findings: Findings) -> list[Block]:
-    seeded = [(result, result.seeds) for result in _overall(findings) if result.seeds]
+    seeded = [(result, result.seeds) for result in _overall_first(findings) if result.seeds]
     if not seeded:
         return []
     rows: list[Line] = []
     for result, seeds in seeded:
         between = Interval(estimate=seeds.between_sd, low=seeds.between_low, high=seeds.between_high)
         within = [beside(sd, Interval(estimate=sd)) for sd in (seeds.within_sd, seeds.repeat_sd)]
-        rows.append(([result.score, result.system or "", *within, *interval_cells(between)], target_of(result)))
+        rows.append(
+            (
+                [result.score, result.system or "", group_name(result.group), *within, *interval_cells(between)],
+                target_of(result),
+            )
+        )
     columns = [
         Column(_("Score")),
         Column(_("System")),
+        Column(_("Group")),
         Column(_("Within a seed"), True),
         Column(_("Between repeats"), True),
     ]
     note = _(
-        "Within a seed is the typical standard error of one seed's score. Between seeds is the standard deviation of the seeds' scores."
+        "Within a seed is the typical standard error of one seed's score. Between seeds is the standard deviation of "
+        "the seeds' scores."
     )
     variation = table(
         _("Variation from seeds"), [*columns, *interval_columns(findings, _("Between seeds"))], rows, [note]
@@ -149,15 +177,22 @@ def _seeds(findings: Findings) -> list[Block]:
 
 
 def _raters(findings: Findings) -> list[Block]:
-    panels = [(result, result.raters) for result in _overall(findings) if result.raters]
+    panels = [(result, result.raters) for result in _overall_first(findings) if result.raters]
     if not panels:
         return []
     rows: list[Line] = [
-        ([r.score, r.system or "", whole(p.raters), *estimate_cells(p.agreement)], None) for r, p in panels
+        ([r.score, r.system or "", group_name(r.group), whole(p.raters), *estimate_cells(p.agreement)], None)
+        for r, p in panels
     ]
-    columns = [Column(_("Score")), Column(_("System")), Column(_("Raters"), True), *estimate_columns(findings)]
+    columns = [
+        Column(_("Score")),
+        Column(_("System")),
+        Column(_("Group")),
+        Column(_("Raters"), True),
+        *estimate_columns(findings),
+    ]
     notes = [_("Krippendorff's alpha: 0 is chance and 1 is perfect agreement.")]
-    notes += remarks((subject(r.score, r.system), p.agreement) for r, p in panels)
+    notes += remarks((subject(r.score, r.system, group_name(r.group)), p.agreement) for r, p in panels)
     blocks: list[Block] = [
         Text(_("The conclusions hold for these raters. Other raters might judge otherwise.")),
         table(_("Agreement among raters"), columns, rows, notes),
@@ -184,22 +219,20 @@ def _missing(findings: Findings) -> list[Block]:
     for r in scores:
         states = [getattr(r.missing, state) for state in terms.STATES]
         used = [any(getattr(other.missing, state) for other in scores) for state in terms.STATES]
-        cells: list[Cell | str] = [r.score, r.system or "", group_name(r), whole(r.missing.expected)]
+        cells: list[Cell | str] = [r.score, r.system or "", group_name(r.group), whole(r.missing.expected)]
         cells += [whole(units) if show else "" for units, show in zip(states, used, strict=True)]
         cells.append("" if r.completeness is None else Cell(numbers.completeness(r.completeness), r.completeness))
         counts.append((cells, target_of(r)))
     titles = [_("Expected"), *(name for _key, name in terms.options(terms.STATES)), _("Complete")]
     notes = [_("Units that a frozen exclusion rule takes out are ruled out, and are not among the expected.")]
-    ruled_out = any(r.missing.ruled_out for r in scores)
-    blocks: list[Block] = [
-        table(_("Units by state"), [*named, *(Column(t, True) for t in titles)], counts, notes * ruled_out)
-    ]
+    notes = notes * any(r.missing.ruled_out for r in scores) + [seeds_note()] * bool(findings.protocol.columns.seed)
+    blocks: list[Block] = [table(_("Units by state"), [*named, *(Column(t, True) for t in titles)], counts, notes)]
     reasons: list[Line] = [
         (
             [
                 r.score,
                 r.system or "",
-                terms.term(terms.STATES, why.state),
+                terms.term(terms.STATES, "ruled_out" if why.ruled_out else why.state),
                 why.reason or _("No reason given"),
                 whole(why.units),
             ],
@@ -244,7 +277,7 @@ def _bounds(findings: Findings, gaps: Sequence[ScoreResult]) -> list[Block]:
             [
                 r.score,
                 r.system or "",
-                group_name(r),
+                group_name(r.group),
                 *(beside(v, r) for v in (r.estimate, worst, best)),
                 sources[r.cases_from],
             ],

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from desktop_app.presentation import numbers, terms
 from desktop_app.presentation.document import Block, Cell, Column, Table, Text, table
-from desktop_app.presentation.language import N_, _
+from desktop_app.presentation.language import _
 from desktop_app.presentation.recipe import describe_step
 from desktop_app.presentation.score_tables import Line, threshold_source, whole
 from desktop_app.presentation.verdicts import status_sentence, subject
@@ -15,27 +15,6 @@ from desktop_app.project.history import History, Thresholds
 from desktop_app.project.record import Entry
 from desktop_app.project.status import standing
 from stats_engine.protocol.model import Protocol
-
-KEYS = terms.ROLES | {
-    "title": N_("Title"),
-    "population": N_("Target population"),
-    "dataset_view": N_("Dataset view"),
-    "reference_tier": N_("Reference tier"),
-    "scores": N_("Score"),
-    "hypotheses": N_("Hypothesis"),
-    "groups": N_("Group"),
-    "exclusions": N_("Exclusion rule"),
-    "threshold": N_("Threshold"),
-    "inference": N_("Intervals"),
-    "support": N_("Minimum support"),
-    "expected": N_("Expected"),
-    "columns": N_("Column"),
-    "runs": N_("Runs"),
-    "baseline": N_("Baseline"),
-    "target": N_("Target"),
-    "margin": N_("Margin"),
-    "claim": N_("Claim"),
-}
 
 
 def _statement(unseen: bool | None) -> str:
@@ -120,7 +99,8 @@ def entry_sentence(entry: Entry[events.Event], history: History) -> str:
 
 def record_limits() -> str:
     return _(
-        "The record shows that the project file is consistent. It cannot show that nobody saw the data elsewhere, or rebuilt the file."
+        "The record shows that the project file is consistent. It cannot show that nobody saw the data elsewhere, or "
+        "rebuilt the file."
     )
 
 
@@ -139,7 +119,7 @@ def record_table(history: History) -> Table:
 def _settings(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _settings(inner, path if key == "estimand" else (*path, terms.term(KEYS, key)))
+            yield from _settings(inner, path if key == "estimand" else (*path, terms.term(terms.KEYS, key)))
     elif isinstance(value, list) and value and isinstance(value[0], dict):
         for item in value:
             yield from _settings(item, (*path[:-1], f"{path[-1]} “{item.get('name') or item.get('column')}”"))
@@ -225,6 +205,7 @@ def reproduction(findings: Findings) -> list[Block]:
     sources = history.datasets[findings.dataset].sources if findings.dataset in history.datasets else ()
     rows += [([f"{source.name} (SHA-256)", source.sha256], None) for source in sources]
     text = _(
-        "The protocol and the results are attached to this PDF. With the project file, “lacre verify” checks the record and computes every result again."
+        "The protocol and the results are attached to this PDF. With the project file, “lacre verify” checks the "
+        "record and computes every result again."
     )
     return [Text(text), table(_("What this report was made from"), [Column(_("Item")), Column(_("Value"))], rows)]

@@ -6,7 +6,7 @@ from desktop_app.presentation.language import N_, _
 from desktop_app.presentation.problems import describe
 from desktop_app.project.status import Status
 from stats_engine.protocol.model import Protocol
-from stats_engine.results import Comparison, ScoreResult
+from stats_engine.results import Comparison, Interval, ScoreResult
 
 TONES: dict[str, Tone] = {"confirmatory": "good", "exploratory": "warning", "monitoring": "info", "rehearsal": "info"}
 
@@ -57,10 +57,15 @@ def subject(score: str, *qualifiers: str | None) -> str:
     return f"{score} ({named})" if named else score
 
 
+def judged(comparison: Comparison) -> Interval:
+    """The difference that the verdict rests on: of the sizes, for a score that should be close to zero."""
+    return comparison.magnitude or comparison.absolute or Interval()
+
+
 def verdict_sentence(comparison: Comparison, protocol: Protocol) -> str:
     hypothesis = next(h for h in protocol.hypotheses if h.name == comparison.name)
-    absolute, alpha = comparison.absolute, 1 - protocol.inference.level
-    if comparison.verdict == "not_estimable" or absolute is None or absolute.estimate is None:
+    absolute, alpha = judged(comparison), 1 - protocol.inference.level
+    if comparison.verdict == "not_estimable" or absolute.estimate is None:
         reason = describe(comparison.shortfall) if comparison.shortfall else ""
         return f"{_('“{name}” cannot be judged.').format(name=comparison.name)} {reason}".strip()
     supported = comparison.verdict == "supported"
@@ -88,6 +93,10 @@ def verdict_sentence(comparison: Comparison, protocol: Protocol) -> str:
         sentences.append(_("It would be supported alone, but not after allowing for the other hypotheses."))
     elif case == "not different":
         sentences.append(_("That does not show that there is no difference."))
+    if score != comparison.score:
+        sentences.append(
+            _("{size} is the size of {score}, whatever its sign.").format(size=score, score=comparison.score)
+        )
     if comparison.fragile:
         sentences.append(_("This verdict is fragile: the missing results could overturn it."))
     return " ".join(sentences)

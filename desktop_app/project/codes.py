@@ -61,6 +61,7 @@ class StatusCode(Code):
     REHEARSAL = auto()
     RECORD_FAULTY = auto()
     QUICK_LOOK = auto()
+    MONITORED = auto()
     OUTCOME_REVEALED = auto()
     NO_STATEMENT = auto()
     SEEN_BEFORE = auto()

@@ -45,6 +45,7 @@ def connected(path: Path, *, write: bool = False) -> Iterator[Database]:
     try:
         # Always "rw": after a crash, the first reader has to roll the journal back.
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=3)) as connection:
+            connection.text_factory = lambda text: text.decode(errors="replace")  # Spoilt text fails its hash.
             connection.execute("PRAGMA trusted_schema = OFF")
             connection.execute("PRAGMA foreign_keys = ON")
             db = Database(connection, execute_plugins=False)

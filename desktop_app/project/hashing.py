@@ -45,7 +45,11 @@ def of_cells(column: "pd.Series[Any]", *, outcome: bool = False) -> Hashes:
         return _of_numbers(column.to_numpy(np.float64))
     coded = column.astype("category").cat
     labels = coded.categories
-    if outcome and len(labels) <= _CHUNK and not np.isnan(numbers := pd.to_numeric(labels, errors="coerce")).any():
+    if (
+        outcome
+        and len(labels) <= _CHUNK
+        and not np.isnan(numbers := pd.to_numeric(labels.to_series(), errors="coerce")).any()
+    ):
         parts = [_of_numbers(np.asarray(numbers, np.float64))]
     else:
         chunks = (labels[start : start + _CHUNK].astype(str).str.lower() for start in range(0, len(labels), _CHUNK))

@@ -121,7 +121,7 @@ def _outside_test(project: Project, draft: Draft) -> NDArray[np.bool_]:
     meanings = {name: name for name in SPLITS} | {k.casefold(): v for k, v in draft.get("splits", {}).items()}
     labels = project.frame({split: "identifier"})[split]
     others = [label for label in labels.cat.categories if meanings.get(label.casefold()) in SPLITS[:-1]]
-    return labels.isin(others).to_numpy()
+    return np.asarray(labels.isin(others))
 
 
 def _show_outside_test(project: Project, draft: Draft) -> NDArray[np.bool_]:

@@ -75,6 +75,7 @@ def _of_fresh_units(history: History, opening: Opening) -> Status:
     leaks = exposure.shared_clusters and opening.protocol.estimand.scope == "new_clusters"
     demotions = [
         (opening.version is None, StatusCode.QUICK_LOOK.problem()),
+        (opening.protocol.runs, StatusCode.MONITORED.problem()),
         (exposure.revealed, StatusCode.OUTCOME_REVEALED.problem(columns=exposure.revealed)),
         (leaks, StatusCode.SHARED_CLUSTERS.problem(clusters=exposure.shared_clusters)),
         (exposure.shared_units, StatusCode.SHARED_UNITS.problem(units=exposure.shared_units)),

@@ -32,7 +32,9 @@ def store(db: Database, entry: int, blocks: list[bytes]) -> None:
 
 
 def _block(db: Database, entry: Entry[events.Imported], number: int) -> bytes:
-    row = db.execute("SELECT parquet FROM blocks WHERE entry = ? AND number = ?", [entry.number, number]).fetchone()
+    row = db.execute(
+        "SELECT CAST(parquet AS BLOB) FROM blocks WHERE entry = ? AND number = ?", [entry.number, number]
+    ).fetchone()
     if row is None or sha256(row[0]) != entry.event.blocks[number]:
         raise FaultCode.BLOCK_EDITED.error(entry=entry.number, block=number + 1)
     return bytes(row[0])

@@ -13,7 +13,7 @@ from typing import Any, Literal
 import typst
 
 from desktop_app.presentation.colours import LIGHT
-from desktop_app.presentation.document import Block, Callout, Plot, Table, Text
+from desktop_app.presentation.document import Block, Callout, MatrixPlot, Plot, Table, Text, XYPlot
 from desktop_app.presentation.language import _, current_language
 from desktop_app.presentation.report import Document
 from desktop_app.resources import resource
@@ -67,7 +67,18 @@ def laid_out(
                 rows = [[cell.text for cell in row.cells] for row in block.rows]
                 columns = [asdict(column) for column in block.columns]
                 return {"kind": "table", "title": block.title, "columns": columns, "rows": rows, "notes": block.notes}
-            return {"kind": "plot", "title": block.title, "note": block.note, "file": files[id(block)]}
+            narrow = (
+                len(block.labels) <= 3
+                if isinstance(block, MatrixPlot)
+                else isinstance(block, XYPlot) and block.diagonal
+            )
+            return {
+                "kind": "plot",
+                "title": block.title,
+                "note": block.note,
+                "file": files[id(block)],
+                "narrow": narrow,
+            }
 
         content = {
             "title": document.title,

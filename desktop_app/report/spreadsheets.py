@@ -61,7 +61,7 @@ def as_html(table: Table) -> str:
 def as_csv(tables: Sequence[Table]) -> bytes:
     """Every table, one under another, with unrounded numbers."""
 
-    def lines() -> Iterator[list[object]]:
+    def lines() -> Iterator[Sequence[object]]:
         for table in tables:
             yield [as_text_cell(table.title)]
             yield [as_text_cell(column.title) for column in table.columns]

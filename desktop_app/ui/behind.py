@@ -6,7 +6,7 @@ from desktop_app.presentation.behind import cluster_table, target_title
 from desktop_app.presentation.document import Target
 from desktop_app.presentation.language import _
 from desktop_app.project.findings import Findings
-from desktop_app.ui.rows_view import RowsView
+from desktop_app.ui.data.preview import RowsView
 from desktop_app.ui.session import Session
 from desktop_app.ui.table_view import TableView
 from desktop_app.ui.widgets import button, clear, column, holding, label, row

@@ -80,7 +80,7 @@ class BlocksView(Scroller):
         view.setMaximumWidth(1200 if stretches else width + 60)
         view.setFixedHeight(height)
         view.setAccessibleName(plot.title)
-        return view  # type: ignore[no-any-return]
+        return view
 
     def _save_plot(self, plot: Plot, kind: str) -> None:
         if path := ask_to_save(self, _("Save the plot"), Path(self._session.path.parent, f"{_('plot')}.{kind}")):

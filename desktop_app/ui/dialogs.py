@@ -26,7 +26,8 @@ class CrashReport(QDialog):
         self.report.setReadOnly(True)
         self.report.setAccessibleName(_("Error report"))
         text = _(
-            "Lacre met an error that it did not expect. Your project is saved as it was before this step, and you can go on working. The report below holds none of your data."
+            "Lacre met an error that it did not expect. Your project is saved as it was before this step, and you can "
+            "go on working. The report below holds none of your data."
         )
         copy = button(_("Copy the report"), lambda: QGuiApplication.clipboard().setText(self.report.toPlainText()))
         layout = column(label(text), self.report, row(copy, None, button(_("Close"), self.accept, "primary")))

@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 
 from desktop_app.presentation import terms
-from desktop_app.presentation.checklist import census_sentences, cost_sentence, frozen_sentence
+from desktop_app.presentation.checklist import census_sentences, cost_sentence, draft_problem, frozen_sentence
 from desktop_app.presentation.language import _
 from desktop_app.presentation.problems import describe
 from desktop_app.presentation.timeline import difference_table, threshold_table
@@ -67,7 +67,8 @@ class FreezePane(Pane):
             column(
                 label(
                     _(
-                        "A quick look opens the test with no frozen protocol. Every result on these units is then exploratory, for good."
+                        "A quick look opens the test with no frozen protocol. Every result on these units is then "
+                        "exploratory, for good."
                     ),
                     "hint",
                 ),
@@ -161,19 +162,26 @@ class FreezePane(Pane):
         session = self.session
         to_wizard = partial(session.step_requested.emit, "protocol")
         if found.protocol is None:
-            return [Banner(describe(p), "error", button(_("Fix it"), to_wizard, "link")) for p in found.problems[:8]]
+            return [
+                Banner(draft_problem(p), "error", button(_("Fix it"), to_wizard, "link")) for p in found.problems[:8]
+            ]
         shown: list[QWidget] = [Banner(_("The protocol is complete."), "good")]
         if session.history.data is None:
             shown.append(
                 Banner(_("There is no data yet. The protocol can be frozen now, and the data added later."), "info")
             )
-        shown += [Banner(describe(p), "error", *remedies(session, p)) for p in found.problems[:8]]
+        for problem in found.problems[:8]:
+            step = "protocol" if problem.field[:1] not in ((), ("import",)) else "data"
+            fix = button(_("Fix it"), partial(session.step_requested.emit, step), "link")
+            shown.append(Banner(describe(problem), "error", *(remedies(session, problem) or [fix])))
         if found.census:
             shown += [Banner(text, "good") for text in census_sentences(found.census, found.summary)]
             warnings = [*found.advice, *found.census.thin]
             shown += [Banner(describe(problem), "warning") for problem in warnings[:10]]
         if question := found.question:
-            answers = {"same": _("The same units"), "new": _("New units")} if question.code not in NEED_A_REASON else {}
+            answers: dict[Answer, str] = (
+                {"same": _("The same units"), "new": _("New units")} if question.code not in NEED_A_REASON else {}
+            )
             shown.append(Banner(describe(question), "warning"))
             shown.append(
                 holding(row(*(button(text, partial(self._take_answer, key)) for key, text in answers.items()), None))

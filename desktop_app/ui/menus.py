@@ -54,8 +54,12 @@ def build_menus(window: "MainWindow", steps: dict[str, str]) -> list[QAction]:
     recent.aboutToShow.connect(list_recent)
     file.addSeparator()
     needs_project = [
-        _add(file, _("Save a &copy…"), lambda: window.workspace and window.workspace.save_copy(), "Ctrl+Shift+S"),
-        _add(file, _("&Export the PDF…"), lambda: window.workspace and window.workspace.export_pdf(), "Ctrl+E"),
+        _add(
+            file, _("Save a &copy…"), lambda: window.workspace.save_copy() if window.workspace else None, "Ctrl+Shift+S"
+        ),
+        _add(
+            file, _("&Export the PDF…"), lambda: window.workspace.export_pdf() if window.workspace else None, "Ctrl+E"
+        ),
         _add(file, _("C&lose project"), window.close_project, "Ctrl+W"),
     ]
     file.addSeparator()

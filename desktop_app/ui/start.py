@@ -50,7 +50,8 @@ class StartPane(QWidget):
                     label(_("Or start from a template"), "heading"),
                     label(
                         _(
-                            "A template lets you agree the protocol before any data exists. Every example holds simulated data."
+                            "A template lets you agree the protocol before any data exists. Every example holds "
+                            "simulated data."
                         ),
                         "muted",
                     ),

@@ -1,10 +1,10 @@
 """The window's font, colours and style sheet, in light and dark."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-from desktop_app.plots.fonts import load_fonts
+from desktop_app.plots.fonts import inter, load_fonts
 from desktop_app.presentation.colours import DARK, LIGHT, Colours
 from desktop_app.resources import resource
 
@@ -25,7 +25,7 @@ def apply_theme(choice: str = "system") -> None:
     if app.font().family() != "Inter":
         load_fonts()
         app.setStyle("Fusion")
-        app.setFont(QFont("Inter", 10))
+        app.setFont(inter())
     role = QPalette.ColorRole
     palette = QPalette(QColor(c.surface), QColor(c.window))
     for roles, colour in (

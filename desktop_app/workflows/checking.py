@@ -10,9 +10,10 @@ from desktop_app.importing import Dataset, locate
 from desktop_app.project.history import History, Thresholds
 from desktop_app.project.store import Project
 from stats_engine import SPLITS, Census, Protocol, check, choose_thresholds, column_uses, row_splits
+from stats_engine.codes import TableFault
 from stats_engine.problems import InputError, Problem
 from stats_engine.progress import Progress, stage, unwatched
-from stats_engine.protocol.model import Score, Threshold
+from stats_engine.protocol.model import Score
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ def rows_of(frame: pd.DataFrame, protocol: Protocol, split: str = "test") -> pd.
     return frame[row_splits(frame, protocol) == SPLITS.index(split)] if protocol.columns.split else frame
 
 
+def placed(problem: Problem, **place: str) -> Problem:
+    """A problem that also says in which file, and at which line or key, it was found."""
+    return problem.model_copy(update={"details": problem.details | place})
+
+
 @contextmanager
 def locating(dataset: Dataset) -> Iterator[None]:
     """Adds the file, and the line where there is one, to the engine's problems."""
@@ -41,7 +47,7 @@ def locating(dataset: Dataset) -> Iterator[None]:
         if not problem.rows:
             return problem
         file, line = locate(dataset, problem.rows[0])
-        return problem.model_copy(update={"details": problem.details | {"at_file": file, "at_line": str(line)}})
+        return placed(problem, at_file=file, at_line=str(line))
 
     try:
         yield
@@ -50,25 +56,40 @@ def locating(dataset: Dataset) -> Iterator[None]:
 
 
 def check_table(
-    history: History, protocol: Protocol, dataset: Dataset, frame: pd.DataFrame, split: str = "test"
+    history: History,
+    protocol: Protocol,
+    dataset: Dataset,
+    frame: pd.DataFrame,
+    progress: Progress,
+    split: str = "test",
 ) -> Checked:
-    kept = _kept_thresholds(history, protocol)
-    settled = {cut.score for cut in kept}
-    # A frozen threshold needs no calibration rows, so a later batch may come without them.
-    stand_in = Threshold(rule="fixed", value=0.5, source="frozen")
-    scores = tuple(s.model_copy(update={"threshold": stand_in}) if s.name in settled else s for s in protocol.scores)
+    """Frozen thresholds stay as they are, so a later batch may come without calibration rows. Others are chosen."""
+    cuts = _kept_thresholds(history, protocol)
+
+    def with_chosen(names: set[str]) -> Thresholds:
+        scores = tuple(score for score in protocol.scores if score.threshold and score.name in names)
+        chosen = (
+            choose_thresholds(frame, protocol.model_copy(update={"scores": scores, "hypotheses": ()})) if scores else ()
+        )
+        frozen = {(cut.score, cut.system, cut.seed) for cut in cuts}
+        return cuts + tuple(cut for cut in chosen if (cut.score, cut.system, cut.seed) not in frozen)
+
+    names = {score.name for score in protocol.scores}
     with locating(dataset):
-        census = check(frame, protocol.model_copy(update={"scores": scores}), split=split)
-        have = {(cut.score, cut.system) for cut in kept}
-        needed = {(s.name, system) for s in protocol.scores if s.threshold for system in census.systems or [None]}
-        if any((name, system) not in have and (name, None) not in have for name, system in needed):
-            kept += tuple(cut for cut in choose_thresholds(frame, protocol) if (cut.score, cut.system) not in have)
-    return Checked(protocol, dataset, frame, census, kept)
+        cuts = with_chosen(names - {cut.score for cut in cuts})
+        try:
+            census = check(frame, protocol, split=split, thresholds=cuts, progress=progress)
+        except InputError as error:
+            if not any(problem.code == TableFault.THRESHOLD_NOT_FROZEN for problem in error.problems):
+                raise
+            cuts = with_chosen(names)  # The table has a system that the freeze did not know.
+            census = check(frame, protocol, split=split, thresholds=cuts, progress=progress)
+    return Checked(protocol, dataset, frame, census, cuts)
 
 
 def check_project(project: Project, protocol: Protocol, progress: Progress = unwatched, split: str = "test") -> Checked:
     frame = project.frame(column_uses(protocol), progress=stage(progress, 0, 0.7))
-    return check_table(project.history, protocol, project.dataset(), frame, split)
+    return check_table(project.history, protocol, project.dataset(), frame, stage(progress, 0.7, 1), split)
 
 
 def _kept_thresholds(history: History, protocol: Protocol) -> Thresholds:

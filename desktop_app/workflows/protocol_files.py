@@ -13,8 +13,9 @@ from desktop_app.project.seal import Draft
 from desktop_app.project.store import Project
 from desktop_app.project.writing import write_file
 from desktop_app.report.spreadsheets import as_text_cell
+from desktop_app.workflows.checking import placed
 from desktop_app.workflows.data import saved_recipe
-from stats_engine import Protocol, column_uses
+from stats_engine import InputError, Problem, Protocol, column_uses
 
 
 def read_protocol_file(path: Path) -> tuple[Protocol, Recipe | None]:
@@ -25,7 +26,16 @@ def read_protocol_file(path: Path) -> tuple[Protocol, Recipe | None]:
     except ValueError as error:
         raise FileCode.PROTOCOL_NOT_TOML.error(file=str(path), cause=str(error)) from error
     steps = spec.pop("import", None)
-    return Protocol.from_dict(spec), None if steps is None else Recipe.from_dict(steps)
+    try:
+        return Protocol.from_dict(spec), None if steps is None else Recipe.from_dict(steps)
+    except InputError as error:
+        raise InputError(
+            *(placed(problem, at_file=path.name, at_key=_key(problem)) for problem in error.problems)
+        ) from error
+
+
+def _key(problem: Problem) -> str:
+    return ".".join(str(part + 1) if isinstance(part, int) else part for part in problem.field)
 
 
 def load_protocol(project: Project, path: Path) -> Draft:

@@ -21,9 +21,8 @@ def check_files(
 ) -> Checked:
     """Reads and checks files without touching a project, so bad input leaves nothing behind."""
     dataset = read_dataset(paths, recipe, stage(progress, 0, 0.6))
-    return check_table(
-        history, protocol, dataset, typed_frame(dataset, column_uses(protocol), stage(progress, 0.6, 0.9))
-    )
+    frame = typed_frame(dataset, column_uses(protocol), stage(progress, 0.6, 0.8))
+    return check_table(history, protocol, dataset, frame, stage(progress, 0.8, 1))
 
 
 def run(

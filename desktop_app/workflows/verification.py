@@ -28,7 +28,7 @@ class Verification:
 def verify(project: Project, progress: Progress, receipt: str | Path | None = None) -> Verification:
     """`receipt` is a receipt's code or its PDF."""
     history = project.reload(check_data=True)
-    faults, notes = list(history.faults), []
+    faults, notes = list(history.faults), list[Problem]()
     if receipt:
         found = _against_receipt(history, receipt)
         (notes if found.code == FaultCode.RECEIPT_MATCHES else faults).append(found)

@@ -36,6 +36,9 @@
 #let note(body) = block(above: 5pt, below: 5pt, text(8pt, fill: colour("muted"), body))
 #let caption(title) = block(sticky: true, above: 15pt, below: 6pt, text(weight: "semibold", title))
 
+// Text that follows a right-aligned column needs more air.
+#let after-number(item, x) = x > 0 and item.columns.at(x - 1).numeric and not item.columns.at(x).numeric
+
 // Every column gets the width of its longest word; spare room goes to the columns that would otherwise wrap.
 #let widths(item, size, room) = {
   let width(words, weight) = measure(text(size, weight: weight, number-width: "tabular", words)).width + 8.5pt
@@ -47,8 +50,9 @@
     let words = longest(cells.map(cell => cell.split(" ")).flatten())
     let word = calc.min(88pt, calc.max(..words.map(word => width(word, "regular"))))
     let head = calc.max(..column.title.split(" ").map(word => calc.min(88pt, width(word, "semibold"))))
-    least.push(calc.max(head, if column.numeric or full < 70pt { full } else { calc.max(word, 70pt) }))
-    most.push(calc.max(full, least.last()))
+    let air = if after-number(item, index) { 8pt } else { 0pt }
+    least.push(air + calc.max(head, if column.numeric or full < 70pt { full } else { calc.max(word, 70pt) }))
+    most.push(calc.max(air + full, least.last()))
   }
   if most.sum() <= room { return most.map(one => one + (room - most.sum()) / most.len()) }
   let wants = least.zip(most).map(((low, high)) => calc.sqrt((high - low) / 1pt))
@@ -70,7 +74,7 @@
     table(
       columns: columns.map(one => one / 1pt * 1fr),
       align: (x, y) => (if item.columns.at(x).numeric { right } else { left }) + (if y == 0 { bottom } else { top }),
-      inset: (x: 4pt, y: 4pt),
+      inset: (x, y) => (left: if after-number(item, x) { 12pt } else { 4pt }, rest: 4pt),
       stroke: (x, y) => (bottom: if y == 0 { 0.6pt + colour("muted") } else { 0.4pt + colour("rule") }),
       table.header(..item.columns.map(column => text(weight: "semibold", fill: colour("muted"), column.title))),
       ..item.rows.flatten().map(cell => table.cell(breakable: false, cell)),
@@ -104,11 +108,24 @@
 
 #for name in doc.attachments { pdf.attach(name, relationship: "data", description: name) }
 
-#block(below: 10pt, par(leading: 0.45em, text(21pt, weight: "semibold", doc.title)))
+#block(below: 10pt, text(21pt, weight: "semibold", par(leading: 9pt, doc.title)))
 #block(below: 16pt, text(11pt, fill: colour("muted"), doc.subtitle))
 #for item in doc.front { show-block(item) }
 #if doc.sections.len() > 0 { pagebreak() }
 #for section in doc.sections {
   heading(level: 1, section.title)
-  for item in section.blocks { show-block(item) }
+  // Two narrow plots in a row stand side by side.
+  let waiting = none
+  for item in section.blocks {
+    let narrow = item.kind == "plot" and item.narrow
+    if waiting != none and narrow {
+      block(above: 15pt, grid(columns: (1fr, 1fr), column-gutter: 14pt, show-block(waiting), show-block(item)))
+      waiting = none
+    } else {
+      if waiting != none { show-block(waiting) }
+      waiting = if narrow { item }
+      if not narrow { show-block(item) }
+    }
+  }
+  if waiting != none { show-block(waiting) }
 }

@@ -28,6 +28,8 @@ def describe(problem: Problem) -> str:
         text = _(sentence).format_map({name: _worded(detail) for name, detail in details.items()})
     if "at_line" in details:
         return _("{file}, row {row}: {problem}").format(file=details["at_file"], row=details["at_line"], problem=text)
+    if "at_key" in details:
+        return f"{details['at_file']}, {details['at_key']}: {text}"
     return text
 
 

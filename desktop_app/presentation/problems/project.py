@@ -46,7 +46,8 @@ SENTENCES: dict[str, str | Callable[[Problem], str]] = {
         "{file} was saved by a newer Lacre (format {found}; this one reads up to {known}). Update Lacre to open it."
     ),
     FileCode.PROJECT_DAMAGED: N_(
-        "{file} is damaged or cut short, perhaps by an unfinished copy. It was left untouched. Copy it again or restore a backup."
+        "{file} is damaged or cut short, perhaps by an unfinished copy. It was left untouched. Copy it again or "
+        "restore a backup."
     ),
     FileCode.PROJECT_HAS_CODE: N_(
         "{file} holds triggers or views that Lacre did not write, so it was not opened. Ask its owner for the original."
@@ -57,7 +58,8 @@ SENTENCES: dict[str, str | Callable[[Problem], str]] = {
     ),
     FileCode.PROJECT_IN_OTHER_WINDOW: N_("{file} is open in another Lacre window. Use that window, or close it first."),
     FileCode.CANNOT_WRITE: N_(
-        "Lacre cannot write to {file}. Check that its folder exists and is not read-only, or save a copy in another folder."
+        "Lacre cannot write to {file}. Check that its folder exists and is not read-only, or save a copy in another "
+        "folder."
     ),
     FileCode.DISK_FULL: N_(
         "{file} could not be written: the disk is full or failing. Nothing was lost. Free some space and try again."
@@ -75,22 +77,28 @@ SENTENCES: dict[str, str | Callable[[Problem], str]] = {
     StepCode.NO_RESULTS_YET: N_("There are no results for this opening. Open the test to compute them."),
     StepCode.REASON_NEEDED: N_("An amendment needs a reason. Say in a few words why the protocol changes."),
     StepCode.SAME_UNITS_HERE: N_(
-        "Some test units have the same identifiers as units seen on {date}, but other results. Are they the same units, or new ones with the same numbers? On the command line, add --units same or --units new."
+        "Some test units have the same identifiers as units seen on {date}, but other results. Are they the same "
+        "units, or new ones with the same numbers? On the command line, add --units same or --units new."
     ),
     StepCode.SAME_UNITS_ELSEWHERE: N_(
-        "These test units resemble a test opened in another project on {date}. Are they the same units, or new ones? On the command line, add --units same or --units new."
+        "These test units resemble a test opened in another project on {date}. Are they the same units, or new ones? "
+        "On the command line, add --units same or --units new."
     ),
     StepCode.RUN_DIFFERS: N_(
-        "Run “{run}” is logged already, with other results. To log this file as a correction, give a reason (on the command line, --reason). The earlier results stay in the record."
+        "Run “{run}” is logged already, with other results. To log this file as a correction, give a reason (on the "
+        "command line, --reason). The earlier results stay in the record."
     ),
     StepCode.RUN_COPIED: N_(
-        "Run “{run}” has exactly the results of run “{other}”. Check that it is the right file. To log it anyway, give a reason (on the command line, --reason)."
+        "Run “{run}” has exactly the results of run “{other}”. Check that it is the right file. To log it anyway, "
+        "give a reason (on the command line, --reason)."
     ),
     AdviceCode.COARSER_LEVEL: N_(
-        "Each cluster lies inside one of {levels} levels of “{column}”. If those share conditions, the intervals will be too narrow: consider “{column}” as the cluster."
+        "The clusters lie inside {levels} levels of “{column}”. If the clusters of one level are alike, the intervals "
+        "will be too narrow: consider “{column}” as the cluster."
     ),
     AdviceCode.CROSSED_LEVEL: N_(
-        "“{column}” cuts across the clusters. The intervals do not allow for what units share through it, so they speak of these levels of “{column}” only."
+        "“{column}” cuts across the clusters. The intervals do not allow for what units share through it, so they "
+        "speak of these levels of “{column}” only."
     ),
     FaultCode.ENTRY_EDITED: N_("Record entry {entry} was edited or moved."),
     FaultCode.ENTRY_MISSING: N_("Record entry {entry} was deleted."),
@@ -128,6 +136,7 @@ SENTENCES: dict[str, str | Callable[[Problem], str]] = {
     StatusCode.OUTCOME_REVEALED: N_(
         "{columns} had been shown under another role before it became an outcome, which counts as a quick look."
     ),
+    StatusCode.MONITORED: N_("this project's data was opened before, as monitored runs."),
     StatusCode.NO_STATEMENT: N_("nobody stated that the test results were still unseen."),
     StatusCode.SEEN_BEFORE: N_("the analyst stated that the test results had been seen already."),
     StatusCode.REHEARSED_UNITS: N_("units whose outcomes were seen outside the test are now in the test."),
@@ -142,7 +151,8 @@ SENTENCES: dict[str, str | Callable[[Problem], str]] = {
     StatusCode.PROTOCOL_CHANGED: N_("the protocol changed after opening {opening}."),
     StatusCode.CORRECTED_AFTER: _corrected,
     StatusCode.DATA_CHANGED: N_(
-        "the test data changed after opening {opening} (cells changed: {cells}; rows added: {added}; rows dropped: {dropped})."
+        "the test data changed after opening {opening} (cells changed: {cells}; rows added: {added}; rows dropped: "
+        "{dropped})."
     ),
     StatusCode.CHANGED_BETWEEN: N_("these units were analysed in another way at opening {opening}."),
     StatusCode.UNDECLARED: N_("the protocol does not declare this comparison, and its p-value is not adjusted."),

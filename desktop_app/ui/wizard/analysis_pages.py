@@ -47,6 +47,17 @@ def _change_kind(index: int, draft: Draft, kind: str) -> Draft:
     return with_value(_rename(index, draft, name), ("scores", index), new_score(kind, **kept) | {"name": name})
 
 
+def _name_positive(index: int, draft: Draft, label: str | None) -> Draft:
+    """Other scores on the same column follow, unless they were given a label of their own."""
+    scores = draft["scores"]
+    keys = ("reference", "value", "positive")
+    for position, score in enumerate(scores):
+        alike = all(score.get(key) == scores[index].get(key) for key in keys)
+        if position == index or (alike and score.get("kind") in KINDS and KINDS[score["kind"]].binary):
+            draft = with_value(draft, ("scores", position, "positive"), label)
+    return draft
+
+
 def _change_rule(path: Path, known: Known, draft: Draft, rule: str | None) -> Draft:
     if rule in (None, "fixed"):
         return with_value(draft, path, rule and {"rule": rule})
@@ -157,10 +168,12 @@ def _score(index: int, draft: Draft, known: Known) -> Box:
             "choice",
             _("Which label counts as positive?"),
             _(
-                "Leave it empty for 0 and 1, true and false, or yes and no. Labels in the test rows are sealed, so type it if it is not listed."
+                "Leave it empty for 0 and 1, true and false, or yes and no. Labels in the test rows are sealed, so "
+                "type it if it is not listed."
             ),
             labels(known, score.get("reference") or score.get("value"))[:50],
             free=True,
+            write=partial(_name_positive, index),
         ),
         "q": Question((*path, "q"), "number", _("Which quantile, from 0 to 1?")),
         "tolerance": Question((*path, "tolerance"), "number", _("How large an error is still acceptable?")),
@@ -209,6 +222,9 @@ def _score(index: int, draft: Draft, known: Known) -> Box:
         )
         more.append(Question((*path, "measured_in"), "text", _("Unit of measurement")))
     more.append(Question((*path, "reference_tier"), "text", _("Reference tier, if it differs from the study's")))
+    if kind and kind.family == "measurements":
+        hint = _("Tick this only if the blind check wrongly takes a poor device for one that reads in another unit.")
+        more.append(Question((*path, "same_units"), "flag", _("Both columns are in the same unit"), hint))
     if "positive" in options and "reference" in inputs:
         more.append(Question((*path, "min_class_units"), "integer", _("Units needed of each class")))
         more.append(Question((*path, "min_class_clusters"), "integer", _("Clusters needed with each class")))
@@ -335,7 +351,8 @@ def hypotheses_page(draft: Draft, known: Known) -> list[Box]:
 
     boxes = [_hypothesis(index, draft, known) for index in range(len(draft.get("hypotheses", [])))]
     remark = _(
-        "A hypothesis compares two systems on the same units, or a score with a target. With none, the report gives each score with its interval."
+        "A hypothesis compares two systems on the same units, or a score with a target. With none, the report gives "
+        "each score with its interval."
     )
     return [Box([Remark(remark)]), *boxes, Box([Action(_("Add a hypothesis"), add)])]
 
@@ -357,7 +374,8 @@ def groups_page(draft: Draft, known: Known) -> list[Box]:
         return Box(items, _minimums(path), path, _("Groups {number}").format(number=index + 1))
 
     remark = _(
-        "Each declared group gets its own interval, and the worst is named. Groups added after the opening are marked post hoc."
+        "Each declared group gets its own interval, and the worst is named. Groups added after the opening are marked "
+        "post hoc."
     )
     add = Action(_("Add groups"), lambda _project, draft: appended(draft, "groups", {}))
     return [

@@ -54,7 +54,8 @@ def question_page(draft: Draft, known: Known) -> list[Box]:
             "text",
             _("How was the right answer established?"),
             _(
-                "The reference tier, such as a force plate or two coaches in agreement. It is printed with every result."
+                "The reference tier, such as a force plate or two coaches in agreement. It is printed with every "
+                "result."
             ),
         ),
     ]
@@ -107,7 +108,8 @@ def units_page(draft: Draft, known: Known) -> list[Box]:
                 "cluster",
                 _("What is independent?"),
                 _(
-                    "The cluster: usually the athlete, case or prompt. Results from one cluster tend to be alike, so they count for less than separate ones."
+                    "The cluster: usually the athlete, case or prompt. Results from one cluster tend to be alike, so "
+                    "they count for less than separate ones."
                 ),
             ),
             Remark(resampling_sentence(cluster) if cluster else "", "info"),
@@ -116,7 +118,8 @@ def units_page(draft: Draft, known: Known) -> list[Box]:
                 "unit",
                 _("What counts once inside a cluster?"),
                 _(
-                    "The unit: usually the attempt. Tick every column needed to tell one from another, or none if each cluster is one unit."
+                    "The unit: usually the attempt. Tick every column needed to tell one from another, or none if "
+                    "each cluster is one unit."
                 ),
             ),
             Remark(known.summary),
@@ -194,7 +197,8 @@ def support_page(draft: Draft, known: Known) -> list[Box]:
             "min_clusters",
             _("How many clusters does a result need?"),
             _(
-                "With less support than this, a result is reported as not estimable instead of as a number that cannot be trusted."
+                "With less support than this, a result is reported as not estimable instead of as a number that "
+                "cannot be trusted."
             ),
         ),
         minimum("min_units", _("How many units does it need?")),
@@ -236,7 +240,8 @@ def _expected(draft: Draft, known: Known) -> list[Question | Action]:
         "integer",
         _("How many units were planned?"),
         _(
-            "Units with no row at all can be counted only if they were declared: as a number here, or as the planned labels below."
+            "Units with no row at all can be counted only if they were declared: as a number here, or as the planned "
+            "labels below."
         ),
     )
     grid = [
@@ -345,7 +350,8 @@ def runs_page(draft: Draft, known: Known) -> list[Box]:
         "flag",
         _("The same measurement is repeated over time"),
         _(
-            "For weekly runs of prompts and models, or athletes measured again and again. Each run gets an evidence level, and is compared with the one before."
+            "For weekly runs of prompts and models, or athletes measured again and again. Each run gets an evidence "
+            "level, and is compared with the one before."
         ),
         read=lambda draft: "runs" in draft,
         write=_track_runs,
@@ -376,7 +382,8 @@ def runs_page(draft: Draft, known: Known) -> list[Box]:
         "choice",
         _("These prompts, or prompts like these?"),
         _(
-            "Models share prompts, so a claim about prompts in general needs wider intervals. That choice is reported as a departure from STATS-1.0."
+            "Models share prompts, so a claim about prompts in general needs wider intervals. That choice is reported "
+            "as a departure from STATS-1.0."
         ),
         [("these", _("These prompts and models")), ("like", _("Prompts like these"))],
         read=lambda draft: "these" if runs["model"] in (value_at(draft, ("estimand", "cluster")) or ()) else "like",
@@ -387,7 +394,8 @@ def runs_page(draft: Draft, known: Known) -> list[Box]:
         "choice",
         _("How are two runs compared?"),
         _(
-            "Combining is safe but misses more real changes. Pairing uses the fact that both runs answer the same prompts. The other is shown beside your choice."
+            "Combining is safe but misses more real changes. Pairing uses the fact that both runs answer the same "
+            "prompts. The other is shown beside your choice."
         ),
         [("combined_se", _("Combined: each run's own error")), ("paired", _("Paired: prompt by prompt"))],
         "combined_se",
@@ -439,7 +447,8 @@ def method_page(draft: Draft, known: Known) -> list[Box]:
         "choice",
         _("How are several hypotheses allowed for?"),
         _(
-            "Testing more claims gives more chances of a fluke. Holm's method keeps the chance of any false claim at the level that you chose."
+            "Testing more claims gives more chances of a fluke. Holm's method keeps the chance of any false claim at "
+            "the level that you chose."
         ),
         terms.options(terms.MULTIPLICITIES),
         usual.multiplicity,

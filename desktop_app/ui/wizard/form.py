@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QLabel, QWidget
 
+from desktop_app.presentation.checklist import draft_problem
 from desktop_app.presentation.language import _
-from desktop_app.presentation.problems import describe
 from desktop_app.ui.session import Session
 from desktop_app.ui.widgets import Banner, Scroller, button, card, clear, column, holding, label, row
 from desktop_app.ui.wizard.editors import EDITORS, Editor
@@ -48,7 +48,7 @@ class Form(Scroller):
                 widget.put(item, item.read(draft) if item.read else value_at(draft, item.path))
                 own = [p for p in left if p.field[: len(item.path)] == item.path] if widget.isVisibleTo(self) else []
                 left = [p for p in left if p not in own]
-                for line, text in ((hint, item.hint), (flag, "\n".join(map(describe, own)))):
+                for line, text in ((hint, item.hint), (flag, "\n".join(draft_problem(p, in_place=True) for p in own))):
                     line.setText(text)
                     line.setVisible(bool(text))
             elif isinstance(widget, Banner) and isinstance(item, Remark):

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
+from desktop_app.presentation.checklist import draft_problem
 from desktop_app.presentation.document import Text
 from desktop_app.presentation.language import N_, _
 from desktop_app.presentation.problems import describe
@@ -40,7 +42,7 @@ PAGES: dict[str, Callable[[Draft, Known], list[Box]]] = {
 class WizardPane(Pane):
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("Protocol"))
-        self.review = Review(None, ())
+        self.review, self._arriving = Review(None, ()), False
         self.tabs, self._forms = QTabBar(), QStackedWidget()
         self.tabs.setAccessibleName(_("Pages of the wizard"))
         self.tabs.setExpanding(False)
@@ -67,6 +69,11 @@ class WizardPane(Pane):
         self.body.addLayout(row(*files, None, self._back, self._next, onward))
         self.tabs.currentChanged.connect(self._show_page)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._arriving = not event.spontaneous()
+        self._stale = self._stale or self._arriving
+        super().showEvent(event)
+
     def _turn(self, pages: int) -> None:
         self.tabs.setCurrentIndex(self.tabs.currentIndex() + pages)
 
@@ -89,6 +96,10 @@ class WizardPane(Pane):
         waiting = [Text(_("It is written out here once the flagged questions are answered."), "note")]
         self.prose.show_blocks(protocol_prose(found.protocol) if found.protocol else waiting)
         self.planning.show_review(found)
+        if self._arriving and found.problems:  # Someone who comes here with questions open starts at the first.
+            pages = [page(self.session.draft, self._known()) for page in PAGES.values()]
+            self.tabs.setCurrentIndex(min((_home(problem, pages) or 0) for problem in found.problems))
+        self._arriving = False
         self._show_page()
 
     def _show_page(self) -> None:
@@ -113,7 +124,7 @@ class WizardPane(Pane):
             if home in (None, index)
             else [button(_("Go there"), partial(self.tabs.setCurrentIndex, home or 0), "link")]
         )
-        self.problem.say(describe(left[0]), "warning", *remedies(self.session, left[0]), *go)
+        self.problem.say(draft_problem(left[0]), "warning", *remedies(self.session, left[0]), *go)
 
     def _import(self) -> None:
         if paths := ask_to_open(self, _("Import a protocol"), f"{_('Protocols')} (*.toml)"):

@@ -44,7 +44,8 @@ class PlanningPage(QWidget):
             grid.addWidget(field, line, 1)
         self._pilots, self._problem, self.answer = column(spacing=2), Banner(), BlocksView(session)
         hint = _(
-            "Likeness is the intraclass correlation: 0 if a cluster's units are unrelated, and often 0.1 to 0.3 for athletes."
+            "Likeness is the intraclass correlation: 0 if a cluster's units are unrelated, and often 0.1 to 0.3 for "
+            "athletes."
         )
         inputs = card(
             label(_("How many athletes do I need?"), "heading"),

@@ -83,7 +83,7 @@ def with_value(draft: Draft, path: Path, value: object) -> Draft:
         owner = owner[key] if isinstance(key, int) else owner.setdefault(key, {})
     if value is not None and value != "":
         owner[path[-1]] = value
-    elif isinstance(owner, list) or path[-1] in owner:
+    elif isinstance(path[-1], int) or path[-1] in owner:
         del owner[path[-1]]
     return changed
 

@@ -1,0 +1,94 @@
+"""`lacre run` on public data, and on bad input."""
+
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from pypdf import PdfReader
+
+from desktop_app.project.store import Project
+from tests.studies import PROTOCOL, protocol, table
+
+
+def one_score(cluster, unit, value, **more):
+    estimand = PROTOCOL["estimand"] | {"cluster": cluster, "unit": unit}
+    score = {"name": "rate", "kind": "proportion", "direction": "higher", "value": value}
+    return {"title": "Public data", "estimand": estimand, "scores": [score], **more}
+
+
+def test_free_throws_by_athlete(bench, shared_data):
+    rows = pd.read_csv(shared_data / "nba_free_throws.csv")
+    (score,) = bench.run(rows, one_score(["athlete"], ["attempt"], "made"), "--pdf", bench.folder / "r.pdf")["scores"]
+    assert (round(score["estimate"], 6), round(score["se"], 6), score["units"], score["clusters"]) == (
+        0.785324,
+        0.021237,
+        3475,
+        296,
+    )
+    assert "rate is 0.785" in PdfReader(bench.folder / "r.pdf").pages[0].extract_text()
+
+
+def test_two_models_paired_by_prompt(bench, shared_data):
+    rows = pd.read_csv(shared_data / "llm_bluffbench.csv")
+    claim = {"name": "h", "score": "rate", "system": "GPT-5", "baseline": "Gemini Pro 2.5", "claim": "different"}
+    spec = one_score(["prompt"], ["sample"], "correct", columns={"system": "model"}, hypotheses=[claim])
+    absolute = bench.run(rows, spec)["comparisons"][0]["absolute"]
+    means = rows.pivot_table("correct", "prompt", "model")
+    differences = means["GPT-5"] - means["Gemini Pro 2.5"]
+    assert (absolute["estimate"], absolute["se"]) == pytest.approx((differences.mean(), differences.sem()))
+
+
+def with_cell(column, value):
+    rows = table().astype(object)
+    rows.loc[130, column] = value
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("rows", "spec", "words"),
+    [
+        (table().rename(columns={"probability": "probabilty"}), None, ["data.csv", "probability", "probabilty"]),
+        (with_cell("probability", "high"), None, ["data.csv", "132", "probability", "high"]),
+        (with_cell("attempt", 2), None, ["data.csv", "132", "A014"]),
+        (with_cell("split", "tset"), None, ["data.csv", "132", "tset"]),
+        (table()[:0], None, ["data.csv"]),
+        (pd.DataFrame(), None, ["data.csv", "empty"]),
+        (None, protocol(infrence={}), ["protocol.toml", "infrence", "inference"]),
+        (None, protocol(scores=[]), ["protocol.toml", "score"]),
+    ],
+)
+def test_bad_input_is_named_and_costs_nothing(bench, rows, spec, words):
+    status, output, message = bench.attempt(rows, spec)
+    assert (status, output, bench.project.exists()) == (2, "", False)
+    assert [word for word in words if word not in message] == [], message
+    bench.run()
+    before = bench.project.read_bytes()
+    assert bench.attempt(rows, spec)[0] == 2
+    assert bench.project.read_bytes() == before
+
+
+@pytest.mark.parametrize("target", ["missing/report.pdf", "data.csv", "study.lacre"])
+def test_an_export_that_cannot_be_written_costs_no_opening(bench, target):
+    assert bench.attempt(None, None, "--pdf", bench.folder / target)[0] == 2
+    assert not bench.project.exists()
+
+
+def test_the_record_names_the_person_and_the_reason(bench):
+    bench.run(None, None, "--name", "The analyst")
+    bench.run(None, protocol(title="Renamed"), "--reason", "Typo", "--name", "The analyst")
+    history = Project(bench.project, "me").history
+    assert ({entry.person for entry in history.entries}, history.freezes[-1].event.reason) == ({"The analyst"}, "Typo")
+
+
+def test_it_prints_the_score_table_and_writes_a_pdf_with_no_display(bench, monkeypatch):
+    bench.run()
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(name, raising=False)
+    words = ["run", "protocol.toml", "data.csv", "--project", "study.lacre", "--pdf", "r.pdf"]
+    done = subprocess.run(
+        [sys.executable, "-m", "desktop_app", *words], cwd=bench.folder, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "95% interval" in done.stdout
+    assert len(PdfReader(bench.folder / "r.pdf").pages) > 2
