@@ -11,17 +11,29 @@ Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 
 KEY_BITS = 62
+LONG = 10_000
 
 
 def totals(group: Ints, values: Floats | Bools, groups: int) -> Floats:
     """The sum of `values` in each of `groups` groups."""
+    if len(group) > LONG and 8 * np.count_nonzero(opens := opens_run(group)) < len(group):
+        # Adding into one slot again and again stalls the processor, so long runs of a group are summed first.
+        starts = np.flatnonzero(opens)
+        group, values = group[starts], np.add.reduceat(values, starts, dtype=float)
     return np.bincount(group, values, groups).astype(float, copy=False)
+
+
+def accumulate(matrix: Floats) -> Floats:
+    """Running sums down the columns, in place. Taking the columns in pairs, as complex numbers, halves the time."""
+    paired = matrix.view(complex) if matrix.flags.c_contiguous and matrix.shape[1] % 2 == 0 else matrix
+    np.cumsum(paired, axis=0, out=paired)
+    return matrix
 
 
 def occurs(codes: Ints, size: int) -> Bools:
     """Which of the codes 0 to `size - 1` occur."""
     seen = np.zeros(size, bool)
-    seen[codes] = True
+    seen[codes.astype(np.intp, copy=False)] = True
     return seen
 
 
@@ -62,6 +74,14 @@ def dense_ranks(values: Ints | Floats) -> tuple[Ints, int]:
     ranks = np.empty(len(values), np.int64)
     ranks[order] = np.cumsum(opens_run(values[order])) - 1
     return ranks, int(ranks[order[-1]]) + 1
+
+
+def distinct(key: Ints) -> Ints:
+    """The distinct values of keys that are not negative, in order."""
+    if (size := int(key.max()) + 1) <= 8 * len(key):
+        return np.flatnonzero(occurs(key, size))
+    ordered = np.sort(key)
+    return ordered[opens_run(ordered)]
 
 
 def joint_key(parts: Iterable[tuple[Ints, int]], rows: int) -> Ints:

@@ -109,6 +109,7 @@ class Note(Code):
 
     DOMINANT_CLUSTER = auto()
     CONSTANT_MEASUREMENT = auto()
+    TIED_QUANTILE = auto()
     EXACT_BOUND = auto()
     UNDEFINED_RESAMPLES = auto()
     OPEN_END = auto()

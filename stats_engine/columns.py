@@ -105,7 +105,7 @@ def _encode(column: "pd.Series[Any]") -> Coded:
         values = values.str.strip()
         values = values.where(values != "")
     ranks, distinct = pd.factorize(values, sort=True)
-    return Coded(np.append(ranks, -1).astype(np.int32)[codes], pd.Index(distinct))
+    return Coded(np.append(ranks, -1).astype(np.int32)[codes.astype(np.intp, copy=False)], pd.Index(distinct))
 
 
 class Table:

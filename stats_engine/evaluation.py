@@ -23,7 +23,7 @@ from stats_engine.inference.intervals import Uncertainty
 from stats_engine.outcomes import Outcomes, gather
 from stats_engine.preparation import Run, arithmetic, prepare
 from stats_engine.problems import Problem
-from stats_engine.progress import Meter, Progress, stage, unwatched
+from stats_engine.progress import Meter, Progress, unwatched
 from stats_engine.protocol.model import Group, Hypothesis, Protocol, Score
 from stats_engine.results import (
     Comparison,
@@ -38,9 +38,6 @@ from stats_engine.results import (
     WorstGroup,
 )
 
-PREPARING = 0.15
-"""The share of the progress bar that reading and checking the table take."""
-
 
 class _RunEvaluation:
     """Scores that read the same outcomes are evaluated together, so that each sample is cut once."""
@@ -49,7 +46,7 @@ class _RunEvaluation:
         self._run, self._study, self._bench, self._protocol = run, run.study, bench, bench.protocol
         self._wants_plots = diagnostics
         self._ladder = Ladder(run.study, bench.protocol.runs, run.date) if bench.protocol.runs else None
-        self._tested: dict[str, Outcomes] = {}
+        self._tested: dict[str, dict[str | None, Assessment]] = {one.score: {} for one in bench.protocol.hypotheses}
         self._panels: dict[str, Panel] = {}
         self._scores: list[ScoreResult] = []
         self._worst: list[WorstGroup] = []
@@ -99,6 +96,8 @@ class _RunEvaluation:
     def _overall(self, scores: list[Score], cohort: Cohort, uncut: Outcomes) -> None:
         shared = plots.plot_fields(scores[0], cohort, whole(uncut, cohort.system)) if self._wants_plots else None
         for assessment in self._assess(scores, cohort, None, ""):
+            if assessment.score.name in self._tested:
+                self._tested[assessment.score.name][cohort.system] = assessment
             if shared is not None and assessment.fit:
                 values, name = plots.cluster_values(assessment.fit), assessment.score.name
                 self._diagnostics.append(
@@ -120,8 +119,6 @@ class _RunEvaluation:
         uncut = gather(self._study, scores[0], self._run.inputs[scores[0].name])
         outcomes = self._run.cut(scores[0], uncut)
         self._bench.meter.tick()
-        tested = {hypothesis.score for hypothesis in self._protocol.hypotheses}
-        self._tested |= {score.name: outcomes for score in scores if score.name in tested}
         for system in self._study.systems:
             self._overall(scores, whole(outcomes, system), uncut)
             for group in self._protocol.groups:
@@ -134,7 +131,9 @@ class _RunEvaluation:
         pairings = []
         for hypothesis in self._protocol.hypotheses:
             weak = (s.system for s in self._summaries if s.score == hypothesis.score and s.level == "Insufficient")
-            pairings.append(Pairing(hypothesis, self._tested[hypothesis.score], self._bench, frozenset(weak)))
+            assessed = self._tested[hypothesis.score]
+            outcomes = assessed[self._study.systems[0]].cohort.outcomes
+            pairings.append(Pairing(hypothesis, outcomes, self._bench, frozenset(weak), assessed))
         return compare(pairings, self._bench, self._per_rater)
 
     def _undeclared_levels(self) -> Iterator[Problem]:
@@ -198,12 +197,15 @@ def evaluate(
     Without frozen `thresholds`, selects them by their rules. `progress` cancels by raising. `diagnostics` adds what the
     plots need. Raises `InputError` if the table does not fit the protocol.
     """
+    meter = Meter(progress)
     with arithmetic():
-        prepared = prepare(table, protocol, split, thresholds, Meter(stage(progress, 0, PREPARING)))
+        prepared = prepare(table, protocol, split, thresholds, meter)
         cohorts = 1 + sum(len(group.levels) for group in protocol.groups)
         steps = sum(len(run.study.systems) for run in prepared.runs) * cohorts * len(protocol.scores)
         steps += 2 * len(protocol.hypotheses) * len(prepared.runs)
-        bench = Bench(protocol, Meter(stage(progress, PREPARING, 1), steps))
+        meter.expect(1 + steps)
+        meter.step()
+        bench = Bench(protocol, meter)
         latest = in_order({run.study.run or "": run.date for run in prepared.runs})[-1]
         parts = [
             (

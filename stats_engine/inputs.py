@@ -1,5 +1,6 @@
 """Reads and checks the outcome columns of one score, row by row."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,12 +36,19 @@ class Inputs:
 
 
 def reading(score: Score) -> tuple[object, ...]:
-    """Scores with the same reading have the same inputs, and pass the same checks."""
-    kind = KINDS[score.kind]
+    """Scores with the same reading have the same inputs."""
     named = (score.value, tuple(score.terms.items()), score.denominator, score.reference, score.prediction)
     options = (score.positive, score.threshold, score.weighting, score.scale, score.range, score.reduce)
-    checks = (kind.family, kind.binary, kind.needs_probability, score.kind == "accuracy", score.same_units)
-    return (*named, *options, *checks, *input_uses(score).items())
+    return (*named, *options, KINDS[score.kind].family, score.same_units, *input_uses(score).items())
+
+
+def strictest_first(scores: Iterable[Score]) -> list[Score]:
+    """Of scores with one reading, the first then makes every check that the others would."""
+
+    def strictness(score: Score) -> tuple[bool, ...]:
+        return KINDS[score.kind].needs_probability, KINDS[score.kind].binary, score.kind != "accuracy"
+
+    return sorted(scores, key=strictness, reverse=True)
 
 
 def _numbers(study: Study, score: Score, role: str) -> Floats:
@@ -51,6 +59,7 @@ def _numbers(study: Study, score: Score, role: str) -> Floats:
     else:
         column = getattr(score, role)
         values = study.table.numbers(column, study.rows, study.usable)
+    study.meter.tick()
     if role == "denominator":
         refuse(TableFault.DENOMINATOR_NEGATIVE, study.rows[values < 0], column=column)
     if KINDS[score.kind].needs_probability:

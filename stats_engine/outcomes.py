@@ -83,6 +83,7 @@ def combine(column: Input, group: Ints, groups: int, rule: str) -> Floats:
 def _per_frame(study: Study, column: Input) -> Floats:
     if study.protocol.columns.rater is None:
         return column.values
+    study.meter.tick()
     frame = np.cumsum(study.opens_frame) - 1
     return combine(column, frame, int(frame[-1]) + 1, study.protocol.raters.combine)
 
@@ -133,6 +134,7 @@ def gather(study: Study, score: Score, inputs: Inputs) -> Outcomes:
         rated = np.all([_any_in_frame(study, ~np.isnan(column.values)) for column in given], axis=0)
         if tied := np.count_nonzero(occurs(study.row_unit[study.opens_frame][rated & ~valid], len(study.units))):
             notes += (Note.RATERS_TIED.problem(count=int(tied)),)
+    study.meter.tick()
     kept, share = _scored_frames(study, cell, valid)
     if not kept.all():
         cell, columns = cell[kept], [column[kept] for column in columns]

@@ -14,7 +14,7 @@ from stats_engine.analyses.thresholds import frozen_for, select
 from stats_engine.arrays import Ints
 from stats_engine.codes import ProtocolFault, TableFault
 from stats_engine.columns import Table, match_labels
-from stats_engine.inputs import Inputs, read_inputs, reading
+from stats_engine.inputs import Inputs, read_inputs, reading, strictest_first
 from stats_engine.outcomes import Outcomes, gather
 from stats_engine.problems import InputError, Problem
 from stats_engine.progress import Meter
@@ -88,8 +88,8 @@ class _Faults:
             raise InputError(*self._problems)
 
 
-def _checked_run(study: Study, frozen: Sequence[FrozenThreshold], meter: Meter) -> Run:
-    protocol, faults = study.protocol, _Faults()
+def _checked_run(study: Study, frozen: Sequence[FrozenThreshold]) -> Run:
+    protocol, meter, faults = study.protocol, study.meter, _Faults()
     levels, inputs, thresholds, date = {}, {}, {}, None
     read: dict[tuple[object, ...], Inputs] = {}
     checks: list[Callable[[], object]] = [lambda: study.weight]
@@ -104,7 +104,7 @@ def _checked_run(study: Study, frozen: Sequence[FrozenThreshold], meter: Meter) 
         with faults.noted():
             levels[group.column] = study.levels(group)
         meter.tick()
-    for score in protocol.scores:
+    for score in strictest_first(protocol.scores):
         with faults.noted():
             if (key := reading(score)) not in read:
                 read[key] = read_inputs(study, score)
@@ -159,9 +159,7 @@ def prepare(
     systems = _named_systems(table, protocol, rows)
     frozen = select(table, protocol, meter) if thresholds is None else tuple(thresholds)
     runs = [
-        _checked_run(
-            lay_out(table, protocol, own, meter, run=run, planned=split == "test", systems=systems), frozen, meter
-        )
+        _checked_run(lay_out(table, protocol, own, meter, run=run, planned=split == "test", systems=systems), frozen)
         for run, own in rows_by_run(table, protocol, rows).items()
     ]
     return Prepared(table, runs, frozen)

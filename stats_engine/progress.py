@@ -1,5 +1,6 @@
 """How long work reports its progress, and how it is cancelled."""
 
+import math
 from collections.abc import Callable
 
 Progress = Callable[[float], None]
@@ -20,13 +21,17 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
 
 
 class Meter:
-    """Progress through a known number of equal steps. The share that it reports never falls."""
+    """Progress through equal steps. The share that it reports never falls."""
 
-    def __init__(self, progress: Progress = unwatched, steps: int = 1) -> None:
+    def __init__(self, progress: Progress = unwatched) -> None:
         self._progress = progress
-        self._steps = max(steps, 1)
+        self._steps = math.inf
         self._done = 0
         self._share = 0.0
+
+    def expect(self, steps: int) -> None:
+        """Until the steps are known, the share stays at 0."""
+        self._steps = steps
 
     def tick(self, share_of_step: float = 0.0) -> None:
         self._share = min(1.0, max(self._share, (self._done + share_of_step) / self._steps))

@@ -40,6 +40,7 @@ class Study:
 
     table: Table
     protocol: Protocol
+    meter: Meter
     run: str | None
     units: Units
     passes: tuple[Pass, ...]
@@ -97,6 +98,7 @@ class Study:
         for chosen, code in ladder:
             positions = np.flatnonzero(chosen)
             state[self.row_cell[positions]], witness[self.row_cell[positions]] = code, positions
+            self.meter.tick()
         states, witnesses = state.reshape(self.shape), witness.reshape(self.shape)
         if not kept.all():
             # A unit that the rules take out wherever it occurs is not expected of the other passes either.
@@ -226,7 +228,7 @@ def lay_out(
 
     The declared grid or count applies if the rows are `planned`. `systems` are expected even if they have no rows.
     """
-    units, row_unit = find_units(table, protocol, rows, protocol.expected if planned else Expected())
+    units, row_unit = find_units(table, protocol, rows, protocol.expected if planned else Expected(), meter)
     meter.tick()
     passes, row_pass = _passes(table, protocol, rows, systems)
     if (cells := len(passes) * len(units)) > MOST_CELLS:
@@ -249,7 +251,7 @@ def lay_out(
     row_unit, row_cell = row_unit[order], row_cell[order]
     meter.tick()
     status, rule = status_codes(table, protocol, rows), _rules(table, protocol, rows)
-    return Study(table, protocol, run, units, passes, rows, row_unit, row_cell, opens_frame, status, rule)
+    return Study(table, protocol, meter, run, units, passes, rows, row_unit, row_cell, opens_frame, status, rule)
 
 
 def _repeated_key(table: Table, protocol: Protocol, rows: Ints, opens: Bools) -> InputError:

@@ -9,6 +9,7 @@ import pandas as pd
 from stats_engine.arrays import Bools, Floats, Ints, common_value, dense_ranks, joint_key, one_member
 from stats_engine.codes import TableFault
 from stats_engine.columns import Coded, Table, refuse
+from stats_engine.progress import Meter
 from stats_engine.protocol.model import Expected, Protocol
 
 MOST_ABSENT = 20_000_000
@@ -47,7 +48,7 @@ def joint_labels(columns: list[Coded], positions: Ints) -> list[str]:
 
 def key_ranks(columns: list[Coded], rows: int) -> tuple[Ints, int]:
     """Numbers the distinct combinations of several columns, empty cells first."""
-    return dense_ranks(joint_key(((coded.codes.astype(np.int64) + 1, coded.size + 1) for coded in columns), rows))
+    return dense_ranks(joint_key(((coded.codes + 1, coded.size + 1) for coded in columns), rows))
 
 
 def required_key(table: Table, column: str, rows: Ints) -> Coded:
@@ -72,9 +73,12 @@ def _planned(keys: dict[str, Coded], expected: Expected, rows: Ints) -> tuple[In
     return np.asarray(np.ravel_multi_index(places, shape)), planned
 
 
-def find_units(table: Table, protocol: Protocol, rows: Ints, expected: Expected) -> tuple[Units, Ints]:
+def find_units(table: Table, protocol: Protocol, rows: Ints, expected: Expected, meter: Meter) -> tuple[Units, Ints]:
     """The expected units, and the unit of each row."""
-    keys = {column: required_key(table, column, rows) for column in protocol.unit_key}
+    keys = {}
+    for column in protocol.unit_key:
+        keys[column] = required_key(table, column, rows)
+        meter.tick()
     if expected.grid:
         row_unit, keys = _planned(keys, expected, rows)
         count = len(next(iter(keys.values())).codes)

@@ -145,5 +145,5 @@ def explain(
         differ = _disagreeing(cohorts, roll) if baseline and roll.size else np.zeros_like(members)
     passes = np.concatenate([study.passes_of(cohort.system) for cohort in cohorts])
     rows = np.isin(study.row_cell // len(study.units), passes) & members[study.row_unit]
-    meter.step()
+    progress(1.0)
     return Breakdown(shares, np.sort(study.rows[rows]), np.sort(study.rows[rows & differ[study.row_unit]]))

@@ -33,8 +33,11 @@ class Roll:
         return int(np.count_nonzero(self.units))
 
     def cluster_of(self, units: Ints) -> Ints:
-        cluster = self.study.units.cluster[units]
-        return cluster if len(self.clusters) == len(self._present) else (np.cumsum(self._present) - 1)[cluster]
+        return self._unit_cluster[units]
+
+    @cached_property
+    def _unit_cluster(self) -> Ints:
+        return (np.cumsum(self._present) - 1)[self.study.units.cluster]
 
     def labels(self, clusters: Ints) -> list[str]:
         return self.study.units.cluster_labels(self.clusters[clusters])
@@ -104,6 +107,7 @@ class Cohort:
 
     def sample(self, place: int, roll: Roll) -> Sample:
         """The units of the roll that one pass scored."""
+        self.study.meter.tick()
         outcomes, number = self.outcomes, self.pass_range.start + place
         span = outcomes.span(number)
         unit = outcomes.cell[span] - number * len(self.study.units)

@@ -60,7 +60,10 @@ class AgainstTarget(Contrast):
 
     @cached_property
     def _own(self) -> tuple[Uncertainty, list[Problem]]:
-        return uncertainty(self.system, self.bench, resample(self.system, self.bench))
+        # A target of 0 for a mean says that values below 0 are possible, even if none was seen.
+        low, high = self.system.limits
+        fit = self.system if low < self.target < high else replace(self.system, limits_from_data=False)
+        return uncertainty(fit, self.bench, resample(fit, self.bench))
 
     @property
     def absolute(self) -> Uncertainty:
@@ -143,7 +146,13 @@ class AgainstBaseline(Contrast):
             differing = np.count_nonzero(np.abs(system.credit - baseline.credit) > 1e-9 * np.abs(system.credit).max())
             trials = min(system.trials, baseline.trials)
             parts.append(intervals.unseen_ends(variation.estimate, trials, int(differing), span * scale))
+        if system.quantiles and self.bench.has_t_part:
+            parts.append(intervals.shifted_ends(variation.estimate, self._open_ends))
         return intervals.widest(variation, parts, limits)
+
+    def _open_ends(self, alpha: float) -> Limits:
+        system, baseline = self.system.open_ends(alpha), self.baseline.open_ends(alpha)
+        return system[0] - baseline[1], system[1] - baseline[0]
 
     @cached_property
     def absolute(self) -> Uncertainty:
@@ -178,7 +187,9 @@ class AgainstBaseline(Contrast):
         notes = variation_notes(self._difference, self.system.roll, self._present)
         low, high = self.absolute.ends(self.bench.alpha)
         if high - low <= intervals.ROUNDING * self._size:
-            notes.append(Note.CONSTANT_MEASUREMENT.problem())
+            notes.append(self.system.flat_note())
+        if math.isinf(high - low):
+            notes.append(Note.OPEN_END.problem())
         if self._permutes:
             exact = permutation.is_exact(len(self._seating), self.bench.resampler)
             swaps = 2 ** len(self._seating) if exact else self.bench.resampler.resamples

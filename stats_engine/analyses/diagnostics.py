@@ -7,7 +7,7 @@ import numpy as np
 from stats_engine.analyses.breakdown import cluster_scores
 from stats_engine.analyses.cohorts import Cohort
 from stats_engine.analyses.fits import Fit
-from stats_engine.arrays import Floats, Ints, dense_ranks, totals
+from stats_engine.arrays import Floats, Ints, totals
 from stats_engine.protocol.model import Score
 from stats_engine.results import Points
 from stats_engine.scores.catalogue import KINDS
@@ -39,17 +39,15 @@ def cluster_values(fit: Fit) -> tuple[tuple[str, float], ...]:
     return tuple(zip(fit.roll.labels(clusters[known]), values[known].tolist(), strict=True))
 
 
-def _pooled(samples: list[Sample]) -> tuple[Floats, Floats, Floats, Floats]:
-    """Values, references, weights and shares of all the passes, scaled to the size of one."""
-    value, reference, weight, share = (
-        np.concatenate([getattr(sample, name) for sample in samples])
-        for name in ("value", "reference", "weight", "share")
-    )
-    return value, reference, weight * (share.sum() / weight.sum() / len(samples)), share / len(samples)
+def _pooled(samples: list[Sample]) -> tuple[Sample, float]:
+    """The rows of all the passes, and the factor that scales their weights to the units of one."""
+    pooled = samples[0].joined(*samples[1:])
+    return pooled, float(pooled.cluster_units.sum() / pooled.cluster_weight.sum() / len(samples))
 
 
 def _bland_altman(samples: list[Sample], score: Score) -> Fields:
-    value, reference, weight, _ = _pooled(samples)
+    pooled, _ = _pooled(samples)
+    value, reference, weight = pooled.value, pooled.reference, pooled.weight
     errors = value - reference
     shown = _evenly(len(errors), MOST_POINTS - 2)
     shown = np.union1d(shown, [errors.argmin(), errors.argmax()])
@@ -63,10 +61,11 @@ def _bland_altman(samples: list[Sample], score: Score) -> Fields:
 
 def _curves(samples: list[Sample]) -> Fields:
     """The ROC curve; and, for predictions between 0 and 1, calibration in bins of equal width."""
-    value, reference, weight, share = _pooled(samples)
+    pooled, _ = _pooled(samples)
+    value, reference, weight, share = pooled.value, pooled.reference, pooled.weight, pooled.share / len(samples)
     fields: Fields = {}
     if 0 < reference.sum() < len(reference):
-        level, levels = dense_ranks(value)
+        level, levels = pooled.levels
         alarms, hits = (
             np.append(0.0, totals(level, weight * c, levels)[::-1].cumsum()) for c in (1 - reference, reference)
         )
@@ -86,9 +85,9 @@ def _confusion(samples: list[Sample]) -> Fields:
     classes = samples[0].classes
     if len(classes) > MOST_CLASSES:
         return {}
-    value, reference, weight, _ = _pooled(samples)
-    pair = (reference * len(classes) + value).astype(np.int64)
-    matrix = totals(pair, weight, len(classes) ** 2).reshape(len(classes), -1)
+    pooled, scale = _pooled(samples)
+    pair = (pooled.reference * len(classes) + pooled.value).astype(np.int64)
+    matrix = scale * totals(pair, pooled.weight, len(classes) ** 2).reshape(len(classes), -1)
     return {"classes": classes, "confusion": tuple(map(tuple, matrix.tolist()))}
 
 

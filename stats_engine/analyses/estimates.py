@@ -13,6 +13,7 @@ from stats_engine.arrays import Floats, finite
 from stats_engine.codes import Note
 from stats_engine.inference.intervals import Uncertainty
 from stats_engine.problems import Problem
+from stats_engine.progress import Meter
 from stats_engine.protocol.model import Score
 from stats_engine.results import SeedScore, SeedVariation
 from stats_engine.scores.statistic import Sample
@@ -36,10 +37,12 @@ class Finding:
         return fields | dict(self.found.interval(alpha)) | {"df": finite(self.found.df)}
 
 
-def checked_part(score: Score, source: Pass, sample: Sample, needed: support.Minimum) -> Part | Problem:
+def checked_part(score: Score, source: Pass, sample: Sample, needed: support.Minimum, meter: Meter) -> Part | Problem:
     if lacking := support.shortfall(sample, score, needed):
         return lacking
+    meter.tick()
     part = fit_pass(score, source, sample)
+    meter.tick()
     return part.fault or part
 
 
@@ -48,14 +51,15 @@ class Assessment:
 
     def __init__(self, cohort: Cohort, score: Score, needed: support.Minimum, bench: Bench) -> None:
         self.cohort, self.score, self._bench = cohort, score, bench
-        self._checked: list[Part | Problem] = []
+        self.checked: list[Part | Problem] = []
+        """For each pass."""
         for source, sample in zip(cohort.passes, cohort.samples, strict=True):
-            self._checked.append(checked_part(score, source, sample, needed))
+            self.checked.append(checked_part(score, source, sample, needed, bench.meter))
             bench.meter.tick()
 
     @cached_property
     def _scored_fit(self) -> Fit | None:
-        parts = [part for part in self._checked if isinstance(part, Part)]
+        parts = [part for part in self.checked if isinstance(part, Part)]
         return Fit(self.score, self.cohort.roll, parts) if parts else None
 
     @cached_property
@@ -77,7 +81,7 @@ class Assessment:
     def _lacking(self, places: Iterable[int]) -> tuple[support.Count, Problem]:
         """The support and the shortfall of the fullest of these passes."""
         fullest = max(places, key=lambda place: support.count(self.cohort.samples[place]))
-        faults = [self._checked[fullest], *(part.fault for part in (self.cases.worst.parts if self.cases else ()))]
+        faults = [self.checked[fullest], *(part.fault for part in (self.cases.worst.parts if self.cases else ()))]
         problem = next(fault for fault in faults if isinstance(fault, Problem))
         return support.count(self.cohort.samples[fullest]), problem
 

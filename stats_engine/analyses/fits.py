@@ -4,7 +4,7 @@ import copy
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,6 +36,7 @@ class Bench:
         self.inference: Inference = protocol.inference
         self.alpha = 1 - self.inference.level
         self.resampler = Resampler(self.inference.resamples, self.inference.seed, meter)
+        self.has_t_part = self.inference.method in intervals.WITH_T_PART
         self.missing_is_worst = protocol.missing.count_as == "worst"
 
     def leaving_missing_out(self) -> "Bench":
@@ -83,6 +84,8 @@ class Fit:
     score: Score
     roll: Roll
     parts: Sequence[Part]
+    limits_from_data: bool = True
+    """Whether values that are all positive, or all 0 and 1, are taken to show what values are possible."""
 
     @property
     def kind(self) -> Kind:
@@ -113,16 +116,16 @@ class Fit:
     @cached_property
     def limits(self) -> Limits:
         declared = self.kind.limits_of(self.score)
-        if declared != intervals.UNBOUNDED:
+        if declared != intervals.UNBOUNDED or self.score.direction == "closer_to_zero" or not self.limits_from_data:
             return declared
         lows, highs = zip(*(part.statistic.limits or declared for part in self.parts), strict=True)
         return min(lows), max(highs)
 
-    @property
+    @cached_property
     def is_rate(self) -> bool:
         """Whether it counts successes, so that clusters with no failure, or no disagreement, are to be expected."""
         counted = self.kind.outcome is not None and all(part.statistic.limits == SHARE for part in self.parts)
-        return self.kind.is_rate or self.kind.family == "labels" or counted
+        return self.kind.is_rate or self.kind.family == "labels" or (counted and self.limits == SHARE)
 
     @cached_property
     def estimate(self) -> float:
@@ -169,8 +172,23 @@ class Fit:
         spread = float(self.seed_scores.std(ddof=1))
         return (((slope * spread) ** 2 / seeds if spread > ROUNDING * abs(self.estimate) else 0.0, seeds - 1.0),)
 
+    @cached_property
+    def quantiles(self) -> list[Quantile]:
+        return [part.statistic for part in self.parts if isinstance(part.statistic, Quantile)]
+
+    def open_ends(self, alpha: float) -> Limits:
+        """Infinite at each end where the data cannot bound a pass's quantile, and otherwise 0."""
+        ends = [quantile.woodruff(alpha) for quantile in self.quantiles]
+        low, high = (sum(end[side] for end in ends if math.isinf(end[side])) for side in (0, 1))
+        return low, high
+
+    def flat_note(self) -> Problem:
+        """Why an interval has no width."""
+        tied = any(np.ptp(part.sample.value) for part in self.parts if self.quantiles)
+        return (Note.TIED_QUANTILE if tied else Note.CONSTANT_MEASUREMENT).problem()
+
     def only(self, places: Sequence[int]) -> "Fit":
-        return Fit(self.score, self.roll, [self.parts[place] for place in places])
+        return replace(self, parts=[self.parts[place] for place in places])
 
     def variation(self, replicates: Sequence[Floats] | None, present: Bools) -> Variation:
         """Over the clusters that are `present`: those with a scored unit."""
@@ -192,9 +210,7 @@ def variation_notes(variation: Variation, roll: Roll, present: Bools) -> list[Pr
 
 
 def _inverts_a_share(fit: Fit, bench: Bench) -> Quantile | None:
-    statistic = fit.parts[0].statistic
-    by_formula = bench.inference.method in ("corrected_bootstrap", "cluster_jackknife")
-    return statistic if by_formula and len(fit.parts) == 1 and isinstance(statistic, Quantile) else None
+    return fit.quantiles[0] if bench.has_t_part and len(fit.quantiles) == 1 else None
 
 
 def _binomial_trials(fit: Fit, bench: Bench) -> int | None:
@@ -220,14 +236,15 @@ def uncertainty(fit: Fit, bench: Bench, replicates: Sequence[Floats] | None) -> 
         parts = [quantile.woodruff]
     else:
         parts = intervals.method_parts(variation, bench.inference.method, fit.limits)
-    is_quantile = isinstance(fit.parts[0].statistic, Quantile)
-    if not variation.se and fit.limits[1] < math.inf and not is_quantile:
+        if fit.quantiles and bench.has_t_part:
+            parts.append(intervals.shifted_ends(fit.estimate, fit.open_ends))
+    if not variation.se and fit.limits[1] < math.inf and not fit.quantiles:
         parts.append(intervals.binomial_ends(fit.estimate, fit.trials, fit.limits))
         notes.append(Note.EXACT_BOUND.problem(clusters=fit.trials))
     found = intervals.widest(variation, parts, fit.limits)
     low, high = found.ends(bench.alpha)
     if high - low <= ROUNDING * abs(fit.estimate):
-        notes.append(Note.CONSTANT_MEASUREMENT.problem())
+        notes.append(fit.flat_note())
     if math.isinf(high - low):
         notes.append(Note.OPEN_END.problem())
     return found, notes

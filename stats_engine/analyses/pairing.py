@@ -1,6 +1,7 @@
 """Chooses the units on which a hypothesis is tested, and fits its systems to them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ from stats_engine.analyses import missing, support
 from stats_engine.analyses.cohorts import Cohort, Roll, expected_roll, paired_roll, whole
 from stats_engine.analyses.contrasts import Contrast, contrast
 from stats_engine.analyses.estimates import Assessment, checked_part
-from stats_engine.analyses.fits import Bench, Fit
+from stats_engine.analyses.fits import Bench, Fit, Part
 from stats_engine.codes import Shortfall
 from stats_engine.outcomes import Outcomes
 from stats_engine.problems import Problem
@@ -23,6 +24,8 @@ class Pairing:
     bench: Bench
     descriptive: frozenset[str | None] = frozenset()
     """The systems whose evidence level is Insufficient."""
+    assessed: Mapping[str | None, Assessment] = field(default_factory=dict)
+    """The systems' own results, whose work need not be done again where pairing loses no unit."""
 
     @cached_property
     def score(self) -> Score:
@@ -32,7 +35,8 @@ class Pairing:
     def cohorts(self) -> list[Cohort]:
         """The system's, and then the baseline's if there is one."""
         names = [self.hypothesis.system, *([self.hypothesis.baseline] if self.hypothesis.baseline else [])]
-        return [whole(self.outcomes, self.outcomes.study.system(name)) for name in names]
+        systems = map(self.outcomes.study.system, names)
+        return [self.assessed[one].cohort if self.assessed else whole(self.outcomes, one) for one in systems]
 
     @cached_property
     def roll(self) -> Roll:
@@ -59,6 +63,12 @@ class Pairing:
         found = [missing.cases(cohort, self.score, self.full_roll, self.bench.meter) for cohort in self.cohorts]
         return [one for one in found if one] if all(found) else None
 
+    def _paired_part(self, cohort: Cohort, place: int, needed: support.Minimum) -> Part | Problem:
+        own = self.assessed[cohort.system].checked[place] if self.assessed else None
+        if isinstance(own, Part) and cohort.roll.size == self.roll.size:
+            return support.shortfall(own.sample, self.score, needed) or own
+        return checked_part(self.score, cohort.passes[place], cohort.sample(place, self.roll), needed, self.bench.meter)
+
     def _scored_fits(self) -> list[Fit] | Problem:
         needed = support.minimum(self.bench.protocol, self.score, self.hypothesis)
         if not self.hypothesis.baseline:
@@ -68,7 +78,7 @@ class Pairing:
         for cohort in self.cohorts:
             parts = []
             for place in cohort.ran or [0]:
-                part = checked_part(self.score, cohort.passes[place], cohort.sample(place, self.roll), needed)
+                part = self._paired_part(cohort, place, needed)
                 if isinstance(part, Problem):
                     return part
                 parts.append(part)

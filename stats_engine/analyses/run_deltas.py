@@ -158,7 +158,7 @@ def run_delta(before: RunScore, after: RunScore) -> RunDelta:
     panel = _panel_differences(before, after) + _weight_differences(shared)
     reasons = _protocol_differences(before.protocol, protocol) + panel
     old, new = before.result.estimate, after.result.estimate
-    if panel and pairs:
+    if panel and pairs and old is not None and new is not None:
         old, new = _means(pairs)
         reasons.append(RunNote.RUN_SHARED_PART.problem(cells=len(pairs)))
     reasons += _weak_runs((before, after))

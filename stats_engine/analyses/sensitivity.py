@@ -46,7 +46,7 @@ class _Averages:
     def __init__(self, pairing: Pairing, cohort: Cohort, roll: Roll, as_mean: Score, worst: Fit) -> None:
         outcome = KINDS[pairing.score.kind].outcome
         assert outcome is not None
-        self._roll, self._score = roll, as_mean
+        self._roll, self._score, self._never_negative = roll, as_mean, worst.limits[0] >= 0
         self._passes, outcomes = [], []
         self.missing_units = 0
         for part in worst.parts:
@@ -73,7 +73,7 @@ class _Averages:
                 value[rows >= clusters] = missing_outcome
             sample = Sample(clusters, rows % clusters, rows, share[rows], weight[rows], value, value)
             parts.append(fit_pass(self._score, source, sample))
-        return Fit(self._score, self._roll, parts)
+        return Fit(self._score, self._roll, parts, self._never_negative)
 
 
 def _nearest_change(same: Callable[[float], bool], low: float, high: float, usual: float) -> float | None:

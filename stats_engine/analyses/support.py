@@ -1,10 +1,10 @@
 """Whether a sample holds enough units and clusters for a score."""
 
+from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
 
-from stats_engine.arrays import Floats, dense_ranks, one_member
 from stats_engine.codes import Shortfall
 from stats_engine.problems import Problem
 from stats_engine.protocol.model import Group, Hypothesis, Protocol, Score
@@ -48,22 +48,11 @@ def lack(found: Count, needed: Count) -> Problem | None:
     return code.problem(field=(), rows=(), **found.against(needed))
 
 
-def _class_counts(sample: Sample, labels: Floats) -> list[Count]:
-    """The units and clusters in which each class occurs."""
-    classes, code, cluster = max(len(sample.classes), 2), labels.astype(np.int64), sample.cluster
-    if sample.share.min() < 1:
-        first = one_member(*dense_ranks(sample.unit * classes + code))
-        code, cluster = code[first], cluster[first]
-    in_cluster = code[one_member(*dense_ranks(cluster * classes + code))]
-    units, clusters = (np.bincount(codes, minlength=classes).tolist() for codes in (code, in_cluster))
-    return list(map(Count, units, clusters))
-
-
 def _class_lack(sample: Sample, score: Score, needed: Count) -> Problem | None:
     if (needs := KINDS[score.kind].needs) == "nothing":
         return None
     predicted = needs.startswith("predicted")
-    counts = _class_counts(sample, sample.value if predicted else sample.reference)
+    counts = list(starmap(Count, sample.class_support(sample.value) if predicted else sample.reference_support))
     if needs not in ("two", "every"):
         required = [int(needs.endswith("positive"))]
     elif len(sample.classes) < 2:

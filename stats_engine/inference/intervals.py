@@ -18,6 +18,7 @@ Ends = Callable[[float], Limits]
 
 UNBOUNDED: Limits = (-math.inf, math.inf)
 ROUNDING = 1e-12
+WITH_T_PART: tuple[Method, ...] = ("corrected_bootstrap", "cluster_jackknife")
 
 
 def t_quantile(df: float, alpha: float) -> float:
@@ -78,9 +79,11 @@ class Variation:
         from_data = min(self.size_df, 2 / unevenness) if unevenness > 0 else self.size_df
         return satterthwaite([(self.cluster_variance, 2 / (1 / self.size_df + 1 / from_data)), *self.seed_terms])
 
-    @property
+    @cached_property
     def undefined(self) -> int:
-        return 0 if self.replicates is None else int(np.count_nonzero(~np.isfinite(self.replicates)))
+        if self.replicates is None:
+            return 0
+        return len(self.replicates) - int(np.count_nonzero(np.isfinite(self.replicates)))
 
 
 @dataclass(frozen=True)
@@ -137,16 +140,17 @@ def t_ends(estimate: float, se: float, df: float, limits: Limits) -> Ends:
 def bootstrap_ends(variation: Variation, replicates: Floats, *, adjusted: bool) -> Ends | None:
     """The percentile interval, or Efron's BCa. No end lies beyond the most extreme resample."""
     ordered = np.sort(replicates)
-    ordered = ordered[np.searchsorted(ordered, -np.inf, "right") : np.searchsorted(ordered, np.inf)]
+    if variation.undefined:
+        ordered = ordered[np.isfinite(ordered)]
     count = len(ordered)
     if count < 2:
         return None
     bias = acceleration = 0.0
     if adjusted:
         near = 1e-7 * variation.se + 1e-15 * abs(variation.estimate)
-        below, up_to = np.searchsorted(ordered, (variation.estimate - near, variation.estimate + near)).tolist()
+        below, up_to = ordered.searchsorted((variation.estimate - near, variation.estimate + near)).tolist()
         bias = float(special.ndtri(min(max((below + up_to) / 2, 0.5), count - 0.5) / count))
-        influence = variation.deviations.mean() - variation.deviations
+        influence = variation.deviations.sum() / len(variation.deviations) - variation.deviations
         if spread := math.sqrt(influence @ influence):
             influence /= spread
             acceleration = float(influence * influence @ influence) / 6
@@ -186,13 +190,21 @@ def unseen_ends(estimate: float, trials: int, differing: int, span: float) -> En
     return ends
 
 
+def shifted_ends(estimate: float, reaches: Ends) -> Ends:
+    def ends(alpha: float) -> Limits:
+        down, up = reaches(alpha)
+        return estimate + down, estimate + up
+
+    return ends
+
+
 def method_parts(variation: Variation, method: Method, scale: Limits) -> list[Ends]:
     """The intervals of which the method takes the wider end on each side."""
     parts = []
-    if variation.replicates is not None and variation.cluster_variance + np.ptp(variation.replicates) != 0:
+    if variation.replicates is not None and (variation.cluster_variance or np.ptp(variation.replicates)):
         parts.append(bootstrap_ends(variation, variation.replicates, adjusted=method != "percentile_bootstrap"))
     # Resampling clusters cannot show the seeds' variance, so with seeds every method has the t part.
-    if method in ("corrected_bootstrap", "cluster_jackknife") or variation.seed_terms or not any(parts):
+    if method in WITH_T_PART or variation.seed_terms or not any(parts):
         parts.append(t_ends(variation.estimate, variation.se, variation.df, scale))
     return [part for part in parts if part]
 
@@ -201,8 +213,12 @@ def widest(variation: Variation, parts: Sequence[Ends], limits: Limits) -> Uncer
     """The wider end of the parts on each side, within the limits and never short of the estimate."""
     estimate = variation.estimate
 
+    known: dict[float, Limits] = {}
+
     def ends(alpha: float) -> Limits:
-        lows, highs = zip(*(part(alpha) for part in parts), strict=True)
-        return min(max(min(lows), limits[0]), estimate), max(min(max(highs), limits[1]), estimate)
+        if alpha not in known:
+            lows, highs = zip(*(part(alpha) for part in parts), strict=True)
+            known[alpha] = min(max(min(lows), limits[0]), estimate), max(min(max(highs), limits[1]), estimate)
+        return known[alpha]
 
     return Uncertainty(estimate, variation.se, variation.df, ends)

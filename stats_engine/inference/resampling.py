@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from scipy.sparse import csr_array
 
 from stats_engine.arrays import Floats, Ints
@@ -49,9 +48,9 @@ class Block:
                 yield sums @ weights
             return
         # A product with two or three rows wastes the processor, so several turns of the sums are stacked into one.
-        padded = np.zeros((rows, self.clusters + 2 * (together - 1)))
-        padded[:, together - 1 : together - 1 + self.clusters] = sums
-        stacked = np.ascontiguousarray(sliding_window_view(padded, self.clusters + together - 1, axis=1)[:, ::-1])
+        stacked = np.zeros((rows, together, self.clusters + together - 1))
+        for turn in range(together):
+            stacked[:, turn, turn : turn + self.clusters] = sums
         for start in range(0, self.turns, together):
             turns = min(together, self.turns - start)
             reach = self.clusters + turns - 1
@@ -85,8 +84,9 @@ class Resampler:
         clusters = len(keys[0])
         if clusters not in self._scrambles:
             self._scrambles[clusters] = self.stream(0, clusters).permutation(clusters)
-        rounded = [np.rint(key * (2.0**30 / (np.abs(key).max() or 1.0))) for key in reversed(keys)]
-        return np.lexsort(rounded)[self._scrambles[clusters]]
+        scaled = np.array(keys[::-1])
+        scaled *= 2.0**30 / np.maximum(np.abs(scaled).max(axis=1, keepdims=True), 1e-200)
+        return np.lexsort(np.rint(scaled))[self._scrambles[clusters]]
 
     def _draw(self, clusters: int, columns: int, turns: int, number: int) -> Block:
         stream = self.stream(1, clusters, number)
@@ -106,8 +106,8 @@ class Resampler:
         if clusters in self._kept:
             return iter(self._kept[clusters])
         turns = max(1, min(clusters // 16, math.ceil(self.resamples / COLUMNS), 160))
-        columns = math.ceil(self.resamples / turns)
-        width = max(WORKING_CELLS // clusters, min(COLUMNS, KEPT_CELLS // clusters), 4)
+        columns = 2 * math.ceil(self.resamples / turns / 2)
+        width = 2 * max(WORKING_CELLS // clusters // 2, min(COLUMNS, KEPT_CELLS // clusters) // 2, 2)
         blocks = (
             self._draw(clusters, min(width, columns - start), turns, number)
             for number, start in enumerate(range(0, columns, width))
@@ -126,7 +126,7 @@ class Resampler:
                 pieces.append(piece)
                 done += len(piece)
                 self.meter.tick(min(1.0, done / self.resamples))
-        return np.concatenate(pieces)
+        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
     def bootstrap(self, replicator: Replicator, clusters: int) -> Floats:
         return self.replicate(replicator, self.blocks(clusters))[: self.resamples]

@@ -57,13 +57,12 @@ def average(sample: Sample, values: Floats, counted: Bools | None = None) -> Sta
         statistic = quotient(sample.total(centred), sample.cluster_weight, offset)
     else:
         statistic = quotient(sample.total(centred * counted), sample.total(counted), offset)
-    weights = statistic.exposure[0]
-    trials = int(np.count_nonzero(weights))
-    present = sample.share if counted is None else sample.share * counted
-    if trials and abs(present.sum() - trials) < 1e-6 and np.ptp(weights[weights > 0]) < 1e-9:
-        wins = statistic.credit[weights > 0] / weights.max()
-        single = totals(sample.cluster, present, sample.clusters).max() < 1 + 1e-9
-        if single and np.abs(wins * (1 - wins)).max() < 1e-9:
+    trials = int(np.count_nonzero(statistic.exposure))
+    units = sample.cluster_units if counted is None else totals(sample.cluster, sample.share * counted, sample.clusters)
+    if trials and units.max() < 1 + 1e-9 and units.sum() > trials - 1e-6:
+        weights = statistic.exposure[0]
+        wins = statistic.credit / weights.max()
+        if np.ptp(weights[weights > 0]) < 1e-9 * weights.max() and np.abs(wins * (1 - wins)).max() < 1e-9:
             statistic.trials = trials
     return statistic
 

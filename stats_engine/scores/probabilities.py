@@ -1,13 +1,12 @@
 """Scores of a predicted number against a reference label."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from stats_engine.arrays import Floats, Ints, dense_ranks, totals
+from stats_engine.arrays import Floats, Ints, accumulate, dense_ranks, totals
 from stats_engine.codes import Note
 from stats_engine.inference.resampling import WORKING_CELLS, Block, Replicator, Resampler
 from stats_engine.protocol.model import Score
@@ -18,7 +17,8 @@ from stats_engine.scores.statistic import Sample, Statistic, Sums
 SUREST = 1e-15
 """A probability of 0 for what happened counts as this, or log loss would be infinite."""
 MOST_TABLE_CLUSTERS = 4000
-PRECISION_STEPS = 256
+SWEEP_CELLS = 1 << 21
+BOOTSTRAP_STEPS = 100
 
 
 class Ranked(Statistic):
@@ -26,7 +26,7 @@ class Ranked(Statistic):
 
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
-        self._level, self._levels = dense_ranks(sample.value)
+        self._level, self._levels = sample.levels
         self._positive = sample.weight * sample.reference
         self._negative = sample.weight - self._positive
         self.positives = totals(self._level, self._positive, self._levels)
@@ -43,6 +43,8 @@ def _up_to_middle(weights: Floats) -> Floats:
 
 class Auc(Ranked):
     """The weighted share of positive-negative pairs in the right order; a tie counts half."""
+
+    _ready: Floats | tuple[csr_array, csr_array] | None = None
 
     def __init__(self, sample: Sample) -> None:
         super().__init__(sample)
@@ -64,52 +66,60 @@ class Auc(Ranked):
         values: Floats = (self._wins - self.credit + inside) / pairs
         return values
 
-    def _steps(self, seating: Ints) -> tuple[csr_array, csr_array]:
+    def _steps(self) -> tuple[csr_array, csr_array]:
         """(steps, clusters) weights such that the positives of a step beat the negatives up to and including it.
 
         Neighbours of one class share a step. A tied negative lies half before the positives and half after.
         """
         has_positive, has_negative = self.positives > 0, self.negatives > 0
         closes = has_positive & (has_negative | np.append(has_negative[1:], False))
-        step = (np.cumsum(closes) - closes)[self._level]
-        seat = np.argsort(seating)[self._sample.cluster]
+        step, cluster = (np.cumsum(closes) - closes)[self._level], self._sample.cluster
         positive, negative = np.flatnonzero(self._positive), np.flatnonzero(self._negative)
         tied = has_positive[self._level[negative]]
         halved, again = self._negative[negative] / (1 + tied), negative[tied]
-        shape = (int(closes.sum()) + 1, len(seating))
-        places = (np.append(step[negative], step[again] + 1), np.append(seat[negative], seat[again]))
+        shape = (int(closes.sum()) + 1, self._sample.clusters)
+        places = (np.append(step[negative], step[again] + 1), np.append(cluster[negative], cluster[again]))
         return (
-            csr_array((self._positive[positive], (step[positive], seat[positive])), shape=shape),
+            csr_array((self._positive[positive], (step[positive], cluster[positive])), shape=shape),
             csr_array((np.append(halved, halved[tied]), places), shape=shape),
         )
 
-    def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
-        positives, negatives = self._steps(seating)
+    def _prepared(self, resampler: Resampler) -> Floats | tuple[csr_array, csr_array]:
+        """The cluster-by-cluster table of wins, or the steps to sweep: whichever makes the bootstrap quicker."""
+        positives, negatives = self._steps()
         steps, clusters = positives.shape
-        exposure = self.exposure[:, seating]
-        width = max(8, WORKING_CELLS // 2 // steps)
-        # Rough nanoseconds: one sweep of the steps, and the product with a cluster-by-cluster table of wins.
+        # Rough nanoseconds for one replicate.
         sweep, product = positives.nnz + negatives.nnz + 4 * steps, 0.06 * clusters**2
-        table = None
-        if clusters <= MOST_TABLE_CLUSTERS and clusters * sweep < resampler.resamples * (sweep - product):
-            table, by_cluster, across = np.empty((clusters, clusters)), csc_array(negatives), csr_array(positives.T)
-            for start in range(0, clusters, width):
-                beaten = by_cluster[:, start : start + width].toarray(order="C")
-                table[:, start : start + width] = across @ np.cumsum(beaten, axis=0, out=beaten)
-                resampler.meter.tick()
-            width = max(64, WORKING_CELLS // clusters)
+        if clusters > MOST_TABLE_CLUSTERS or clusters * sweep >= resampler.resamples * (sweep - product):
+            return positives, negatives
+        resampler.meter.tick()
+        table, by_cluster, across = np.empty((clusters, clusters)), csc_array(negatives), positives.T
+        width = 2 * max(4, WORKING_CELLS // 8 // steps)
+        for start in range(0, clusters, width):
+            beaten = accumulate(by_cluster[:, start : start + width].toarray(order="C"))
+            table[:, start : start + width] = across @ beaten
+            resampler.meter.tick()
+        return table
 
-        def one_piece(weights: Floats) -> Floats:
-            if table is None:
-                beaten = negatives @ weights
-                wins = np.einsum("sr,sr->r", positives @ weights, np.cumsum(beaten, axis=0, out=beaten))
-            else:
-                wins = np.einsum("gr,gr->r", weights, table @ weights)
-            values: Floats = wins / (exposure @ weights).prod(axis=0)
-            return values
+    def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
+        if self._ready is None:
+            self._ready = self._prepared(resampler)
+        exposure = self.exposure[:, seating]
+        if isinstance(self._ready, tuple):
+            positives, negatives = (part[:, seating] for part in self._ready)
+            width = 2 * max(4, SWEEP_CELLS // 2 // positives.shape[0])
+
+            def sides(weights: Floats) -> tuple[Floats, Floats]:
+                return positives @ weights, accumulate(negatives @ weights)
+        else:
+            table, width = self._ready[np.ix_(seating, seating)], max(64, WORKING_CELLS // len(seating))
+
+            def sides(weights: Floats) -> tuple[Floats, Floats]:
+                return weights, table @ weights
 
         def replicate(block: Block) -> Iterator[Floats]:
-            return map(one_piece, block.weights(width))
+            for weights in map(np.ascontiguousarray, block.weights(width)):
+                yield np.einsum("sr,sr->r", *sides(weights)) / (exposure @ weights).prod(axis=0)
 
         return replicate
 
@@ -120,8 +130,12 @@ def _step_precision(positives: Floats, negatives: Floats, late: Floats | float =
     `late` is the share of a step's own weight that has not yet been passed, on average, at its positives.
     """
     both = positives + negatives
-    found, passed = np.cumsum(positives, axis=0) - late * positives, np.cumsum(both, axis=0) - late * both
-    precision: Floats = (positives * found / np.maximum(passed, 1e-300)).sum(axis=0) / positives.sum(axis=0)
+    found, passed = accumulate(positives.copy()), accumulate(both.copy())
+    total = found[-1].copy()
+    found -= late * positives
+    passed -= late * both
+    found /= np.maximum(passed, 1e-300, out=passed)
+    precision: Floats = np.einsum("sr,sr->r", positives, found) / total
     return precision
 
 
@@ -138,14 +152,13 @@ class AveragePrecision(Ranked):
         precision = np.cumsum(self.positives[::-1]) / np.cumsum((self.positives + self.negatives)[::-1])
         self.credit = self._by_cluster(self._positive * precision[::-1][self._level])
 
-    @cached_property
-    def _sums(self) -> Sums:
+    def _in_steps(self, most: int) -> Sums:
         has_positive = self.positives > 0
         count = int(has_positive.sum())
         rank = count - np.cumsum(has_positive)
         merged = np.arange(count)
-        if count > PRECISION_STEPS:
-            merged, _ = dense_ranks(np.floor(PRECISION_STEPS * np.sqrt(merged / count)))
+        if count > most:
+            merged, _ = dense_ranks(np.floor(most * np.sqrt(merged / count)))
         steps = int(merged[-1]) + 1
         step = np.append(merged, steps)[rank]
         weight, squares = (totals(step, self.positives**power, steps + 1) for power in (1, 2))
@@ -159,10 +172,10 @@ class AveragePrecision(Ranked):
         return Sums(sums, lambda t: coarse(t) + shift, self.exposure)
 
     def left_out(self) -> Floats:
-        return self._sums.left_out()
+        return self._in_steps(max(BOOTSTRAP_STEPS, WORKING_CELLS // 4 // self._sample.clusters)).left_out()
 
     def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
-        return self._sums.replicator(seating, resampler)
+        return self._in_steps(BOOTSTRAP_STEPS).replicator(seating, resampler)
 
 
 def _squared_error(sample: Sample, score: Score) -> tuple[Floats, None]:

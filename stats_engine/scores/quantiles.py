@@ -22,8 +22,11 @@ NUDGE = 1e-10
 class Ordered(Statistic):
     """Sorts the rows once. Each replicate then finds its place in two steps: a stretch of rows, and a row in it."""
 
+    _trims = False
+    """Whether the score uses the sums that a search gives."""
+
     def __init__(self, sample: Sample) -> None:
-        order = np.argsort(sample.value, kind="stable")
+        order = stable_order(sample.levels[0])
         self._sample = sample
         self._sorted = sample.value[order]
         self._centre = float(self._sorted[len(order) // 2])
@@ -52,7 +55,7 @@ class Ordered(Statistic):
 
     def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
         rows, clusters = len(self._value), len(seating)
-        length = math.ceil(rows / max(1, min(math.sqrt(200 * rows / clusters), 4 * WORKING_CELLS / clusters)))
+        length = math.ceil(rows / max(1, min(math.sqrt(400 * rows / clusters), 4 * WORKING_CELLS / clusters)))
         stretches = math.ceil(rows / length)
         padding = (0, stretches * length - rows)
         seat = np.pad(np.argsort(seating)[self._cluster], padding).reshape(stretches, length)
@@ -67,18 +70,21 @@ class Ordered(Statistic):
 
         def one_piece(weights: Floats) -> Floats:
             running, column = before[0] @ weights, np.arange(weights.shape[1])
+            running_sum = before[1] @ weights if self._trims else running
+            by_replicate = np.ascontiguousarray(weights.T).ravel()
 
             def search(target: Floats) -> tuple[Floats, Floats]:
-                stretch = np.count_nonzero(running[1:-1] < target, axis=0)
-                inside = weights[seat[stretch], column[:, None]] * weight[stretch]
-                left = target - running[stretch, column]
-                passed = np.cumsum(inside, axis=1) < left[:, None]
-                found = value[stretch, np.minimum(np.count_nonzero(passed, axis=1), length - 1)]
-                inside *= passed
-                whole = np.einsum("rg,gr->r", before[1][stretch], weights) + np.einsum(
-                    "rl,rl->r", inside, value[stretch]
-                )
-                return found, whole + (left - inside.sum(axis=1)) * found
+                stretch = (running[1:-1] < target).sum(axis=0, dtype=np.int32)
+                inside = by_replicate.take(seat[stretch] + clusters * column[:, None])
+                inside *= weight[stretch]
+                left, reached = target - running[stretch, column], np.cumsum(inside, axis=1)
+                row = (reached >= np.minimum(left, reached[:, -1])[:, None]).argmax(axis=1)
+                found = value[stretch, row]
+                if not self._trims:
+                    return found, found
+                # Rows past the one found are capped at its value, which the target weight then makes up.
+                below = np.einsum("rl,rl->r", inside, np.minimum(value[stretch] - found[:, None], 0))
+                return found, running_sum[stretch, column] + below + left * found
 
             return np.where(running[-1] > 0, self._from(search, running[-1], units @ weights), np.nan)
 
@@ -147,6 +153,8 @@ class Quantile(Ordered):
 
 class InterquartileMean(Ordered):
     """Trims a quarter of the units from each end, rounded down, as a share of the weight."""
+
+    _trims = True
 
     def _from(self, search: Search, weight: Floats, units: Floats) -> Floats:
         count = np.rint(units)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from stats_engine.arrays import Bools, Floats, Ints, totals
+from stats_engine.arrays import Bools, Floats, Ints, dense_ranks, distinct, totals
 from stats_engine.inference.intervals import Limits
 from stats_engine.inference.resampling import WORKING_CELLS, Block, Matrix, Replicator, Resampler
 from stats_engine.problems import Problem
@@ -40,14 +40,16 @@ class Sample:
     def _arrays(self) -> dict[str, Any]:
         return {field.name: rows for field in fields(self) if isinstance(rows := getattr(self, field.name), np.ndarray)}
 
-    def joined(self, other: "Sample") -> "Sample":
-        """These rows, and then the other's."""
-        arrays: dict[str, Any] = {name: np.append(own, getattr(other, name)) for name, own in self._arrays().items()}
-        return replace(self, **arrays)
+    def joined(self, *others: "Sample") -> "Sample":
+        """These rows, and then those of the others."""
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(one, name) for one in (self, *others)]) for name in self._arrays() if others
+        }
+        return replace(self, **arrays) if others else self
 
     def as_one_cluster(self, rows: Ints) -> "Sample":
         arrays = {name: own[rows] for name, own in self._arrays().items()}
-        return replace(self, **arrays | {"clusters": 1, "cluster": np.zeros(len(rows), np.int64)})
+        return replace(replace(self, **arrays), clusters=1, cluster=np.zeros(len(rows), np.int64))
 
     def total(self, values: Floats | Bools) -> Floats:
         """The weighted sum in each cluster."""
@@ -60,6 +62,22 @@ class Sample:
     @cached_property
     def cluster_units(self) -> Floats:
         return totals(self.cluster, self.share, self.clusters)
+
+    @cached_property
+    def levels(self) -> tuple[Ints, int]:
+        """Each value's place among the distinct values, and how many there are."""
+        return dense_ranks(self.value)
+
+    @cached_property
+    def reference_support(self) -> list[tuple[int, int]]:
+        return self.class_support(self.reference)
+
+    def class_support(self, labels: Floats) -> list[tuple[int, int]]:
+        """The units and the clusters in which each class occurs."""
+        classes, code = max(len(self.classes), 2), labels.astype(np.int64)
+        keys = (distinct(owner * classes + code) for owner in (self.unit, self.cluster))
+        units, clusters = (np.bincount(key % classes, minlength=classes).tolist() for key in keys)
+        return list(zip(units, clusters, strict=True))
 
     def by_class(self, classes: Ints | Floats, count: int, values: Floats | None = None) -> Matrix:
         """The weight, or the sum of `values`, of each class in each cluster: (classes, clusters)."""
@@ -101,7 +119,7 @@ def stacked(parts: Sequence[Matrix]) -> Matrix:
     """The parts one above the other. A vector is one row."""
     dense = [part for part in parts if isinstance(part, np.ndarray)]
     if len(dense) == len(parts):
-        return np.vstack(dense)
+        return np.concatenate([part.reshape(-1, part.shape[-1]) for part in dense])
     sparse = [csr_array(np.atleast_2d(part)) if isinstance(part, np.ndarray) else part for part in parts]
     return csr_array(vstack(sparse))
 
@@ -139,7 +157,7 @@ class Sums(Statistic):
         return np.concatenate([self._formula(piece) for piece in self._columns(self._sums[:, clusters])])
 
     def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
-        seated = self._sums[:, seating]
+        seated = self._sums.take(seating, axis=1) if isinstance(self._sums, np.ndarray) else self._sums[:, seating]
 
         def replicate(block: Block) -> Iterator[Floats]:
             return map(self._formula, block.totals(seated))
@@ -149,4 +167,6 @@ class Sums(Statistic):
 
 def quotient(top: Floats, bottom: Floats, offset: float = 0.0) -> Sums:
     """One per-cluster sum over another."""
+    if not offset:
+        return Sums([top, bottom], lambda t: t[0] / t[1], bottom, top)
     return Sums([top, bottom], lambda t: offset + t[0] / t[1], bottom, top + offset * bottom)

@@ -10,6 +10,7 @@ from scipy import stats
 from stats_engine import evaluate
 from stats_engine.inference.multiplicity import adjust, critical_p
 from stats_engine.inference.resampling import Resampler
+from stats_engine.preparation import arithmetic
 from stats_engine.progress import Cancelled, Meter
 from stats_engine.scores.statistic import quotient
 from tests.stats_engine.studies import codes, ends, protocol, run, score, study, versus
@@ -64,6 +65,7 @@ def test_the_default_is_at_least_as_wide_as_each_part(kind):
 
 
 @pytest.mark.parametrize("clusters", [40, 250])
+@arithmetic()
 def test_turned_counts_have_the_monte_carlo_error_of_independent_draws(clusters):
     values = np.sort(np.random.default_rng(0).lognormal(0, 1, clusters))
     mean, ours, independent = quotient(values, np.ones(clusters)), [], []
@@ -100,6 +102,22 @@ def test_a_quantile_that_the_data_cannot_bound_has_an_open_end():
     (found,) = run(singles(height=np.arange(20.0)), score("quantile", q=0.95)).scores
     assert (found.estimate, found.high, codes(found.notes)[-1]) == (18.5, None, "open_end")
     assert found.low < 18.5
+
+
+def test_a_difference_of_quantiles_is_open_where_either_is():
+    found = compared(pair(np.arange(20.0) + 50, np.arange(20.0)), score("quantile", q=0.95))
+    assert (ends(found.absolute)[:3], found.verdict) == ([50, None, None], "not_supported")
+
+
+def test_a_median_among_ties_says_why_it_has_no_width():
+    (found,) = run(singles(height=[3, 5] * 5 + [4] * 90), "median").scores
+    assert (found.low, found.high, codes(found.notes)) == (4, 4, ["tied_quantile"])
+
+
+def test_gains_that_happen_to_be_all_positive_are_still_tested_against_zero():
+    gains, claim = np.linspace(0.01, 1, 10), {"name": "h", "score": "mean", "target": 0, "claim": "superior"}
+    (found,) = run(singles(height=gains), "mean", hypotheses=[claim]).comparisons
+    assert found.p == pytest.approx(stats.ttest_1samp(gains, 0).pvalue)
 
 
 def test_undefined_resamples_are_counted():

@@ -181,7 +181,7 @@ def test_rater_icc_of_an_uneven_panel_finds_the_true_share_of_variance():
 
 
 def test_merged_steps_barely_move_average_precision():
-    table = study(clusters=8, size=500)
+    table = study(clusters=150, size=20)
     (found,) = run(table, "average_precision").scores
     assert found.estimate == pytest.approx(FORMULAS["average_precision"](table), rel=1e-12)
     assert found.se == pytest.approx(jackknife_se(table, FORMULAS["average_precision"]), rel=0.005)

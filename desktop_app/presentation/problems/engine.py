@@ -386,6 +386,9 @@ SHORTFALLS: dict[str, Sentence] = {
 NOTES: dict[str, Sentence] = {
     "dominant_cluster": N_("One cluster, {cluster}, accounts for {percent}% of the uncertainty. Check its rows."),
     "constant_measurement": N_("The result is the same in every cluster, so the interval has no width."),
+    "tied_quantile": N_(
+        "So many values are tied at this point that the interval has no width. A mean would show more."
+    ),
     "exact_bound": N_(
         "The result does not vary between clusters, so the interval is the exact bound for {clusters} of them."
     ),
