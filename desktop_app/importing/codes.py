@@ -75,6 +75,7 @@ class ImportCode(Code):
     FORMULAS_EMPTY = "formulas_empty"
     JSON_LIST_CHOSEN = "json_list_chosen"
     STRAY_TEXT = "stray_text"
+    STRAY_DATES = "stray_dates"
     SPELLINGS_MERGED = "spellings_merged"
     READ_AS_PERCENT = "read_as_percent"
     READ_AS_SERIAL_DATES = "read_as_serial_dates"

@@ -36,8 +36,8 @@ _YEAR_FIRST = r"\d{4}[-/.]\d\d?[-/.]\d\d?"
 # Version numbers such as 1.2.10 are no dates, so a short year after dots or dashes needs two digits throughout.
 _YEAR_LAST = r"\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d|\d\d-\d\d-\d\d|\d\d\.\d\d\.\d\d"
 _NAMED = (
-    r"\d\d?(?:st|nd|rd|th|º)?(?: de |[-/ ])\pL{3,10}\.?(?: del? |,? |[-/])(?:\d\d)?\d\d"
-    r"|\pL{3,10}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}"
+    r"\d\d?(?:st|nd|rd|th|º)?(?: de |[-/ ])[a-zç]{3,10}\.?(?: del? |,? |[-/])(?:\d\d)?\d\d"
+    r"|[a-zç]{3,10}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}"
 )
 _MOMENT = (
     rf"(?i)^(?P<day>{_YEAR_FIRST}|{_YEAR_LAST}|{_NAMED})"
@@ -73,8 +73,10 @@ def _clock(text: str) -> str:
     return f" {hour:02}:{minute:02}:{second:02}"
 
 
-def _part(text: Strings, name: str) -> Cells:
-    return Cells(pc.struct_field(pc.extract_regex(text, _MOMENT), name))
+def _parts(text: Strings) -> list[Cells]:
+    """The day, the time of day, and what follows it: a fraction of a second and a time zone."""
+    parts = pc.extract_regex(text, _MOMENT)
+    return [Cells(pc.struct_field(parts, name)) for name in ("day", "clock", "rest")]
 
 
 def looks_like_date(text: Strings) -> Flags:
@@ -86,25 +88,26 @@ def to_iso(text: Strings, written: DateFormat) -> Strings:
     if written == "serial":
         days = (cell and str(_SERIAL_EPOCH + timedelta(int(float(cell)))) for cell in text.to_pylist())
         return strings(days)
-    days_, clocks = _part(text, "day"), _part(text, "clock")
+    day, clock, rest = _parts(text)
     iso = pc.binary_join_element_wise(
-        days_.recoded(strings(_day(day, written) for day in days_.distinct.to_pylist())),
-        clocks.recoded(strings(map(_clock, clocks.distinct.to_pylist()))),
-        _part(text, "rest").text,
+        day.recoded(strings(_day(each, written) for each in day.distinct.to_pylist())),
+        clock.recoded(strings(map(_clock, clock.distinct.to_pylist()))),
+        rest.text,
         scalar(""),
     )
     return pc.replace_substring_regex(iso, r" 00:00:00(?:\.0+)?$|\.0+$", "").combine_chunks()
 
 
 def possible_orders(text: Strings) -> tuple[DateOrder, ...]:
-    """The orders under which the most cells are dates. Empty where the order changes nothing."""
-    days = _part(text, "day").distinct
+    """The order that the cells prove, or both if they prove neither or each. Empty where it changes nothing."""
+    days = _parts(text.filter(pc.invert(pc.match_substring_regex(text, r"^\d{4}"))))[0].distinct
     days = days.filter(whole(days, _YEAR_LAST)).to_pylist()
     readings = {order: [_day(day, order) for day in days] for order in get_args(DateOrder)}
     if readings["dmy"] == readings["mdy"]:
         return ()
-    fewest = min(reading.count(None) for reading in readings.values())
-    return tuple(order for order, reading in readings.items() if reading.count(None) == fewest)
+    both = list(zip(readings["dmy"], readings["mdy"], strict=True))
+    day_first, month_first = any(a and not b for a, b in both), any(b and not a for a, b in both)
+    return ("dmy", "mdy") if day_first == month_first else ("dmy",) if day_first else ("mdy",)
 
 
 def holds_serial_dates(heading: str, cells: Cells) -> bool:

@@ -21,7 +21,7 @@ from desktop_app.importing.codes import ImportCode
 from desktop_app.importing.layout import HEAD_ROWS, RawTable, Row, collect, find_header
 from desktop_app.importing.limits import check_size
 from desktop_app.importing.recipe import SEPARATORS, Reading
-from desktop_app.importing.text import TEXT, Cells, Positions, clean, some, strings
+from desktop_app.importing.text import TEXT, Cells, Positions, clean, each, some, strings
 from stats_engine.problems import Problem
 from stats_engine.progress import Progress, stage
 
@@ -94,7 +94,8 @@ def check_line_count(path: Path, file: str, progress: Progress) -> None:
     lines = 0
     with path.open("rb") as source:
         while block := source.read(_BLOCK):
-            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            line_end = ord("\n" if b"\n" in block else "\r")
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == line_end))
             check_size(file, rows=lines - HEAD_ROWS)
             progress(source.tell() / size)
 
@@ -181,10 +182,15 @@ def _read_regular(
             ):
                 batches.append(batch)
                 rows += batch.num_rows
-                progress(min(1, len(batches) * _BLOCK / size))
+                progress(0.8 * min(1, len(batches) * _BLOCK / size))
     except (pa.ArrowInvalid, UnicodeError):
         return None
     columns = [Cells(column) for column in pa.Table.from_batches(batches).columns]
-    if any(not column.plain and some(pc.match_substring_regex(column.distinct, r'[\r\n]|^ +"')) for column in columns):
+    if any(each(_needs_careful_reading, columns, stage(progress, 0.8, 1))):
         return None
     return columns, np.arange(first_line, first_line + rows)
+
+
+def _needs_careful_reading(column: Cells) -> bool:
+    """A cell over several lines shifts the line numbers, and Arrow takes a quote after a space for text."""
+    return not column.plain and some(pc.match_substring_regex(column.distinct, r'[\r\n]|^ +"'))

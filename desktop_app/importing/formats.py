@@ -15,6 +15,7 @@ from desktop_app.importing.spelling import INITIALS, NO, NO_NUMBER, YES, match_h
 from desktop_app.importing.text import TEXT, Cells, Strings, among, each, fold, some, whole
 from stats_engine.progress import Progress
 
+_MAY_BE_VALUE = r"(?i)^[^a-z]*[\d\x{ff10}-\x{ff19}]|^[a-zç]{3,10}\.? \d.*\d{4}|\$"
 Answer = TypeVar("Answer", DecimalMark, DateOrder)
 
 
@@ -46,25 +47,35 @@ def truth_words(keys: Strings) -> dict[str, bool]:
 
 
 def _survey(cells: Cells) -> _Survey:
-    if cells.plain:
-        return _Survey("number", numbers.evidence_in(cells))
+    if cells.only_mark:
+        return _Survey("number", numbers.evidence_in_plain(cells.text, cells.only_mark))
     present = cells.distinct.filter(pc.invert(whole(cells.distinct, NO_NUMBER)))
     if not len(present):
         return _Survey("text" if cells.filled else "empty", numbers.Evidence())
     if len(present) < 50 and pc.all(among(keys := fold(present), [*truth_words(keys), "0", "1"])).as_py():
         return _Survey("number" if pc.all(among(keys, "01")).as_py() else "boolean", numbers.Evidence())
-    with_digits = present.filter(pc.match_substring_regex(present, r"^[^\pL]*\pN|^\pL{1,10}[.$]? ?\pN.*[\pN.,]{4}|\$"))
+    with_digits = present.filter(pc.match_substring_regex(present, _MAY_BE_VALUE))
     dated = with_digits.filter(dates.looks_like_date(with_digits))
     if 2 * len(dated) > len(present):
         return _Survey("date", numbers.Evidence(), orders=dates.possible_orders(dated))
-    numeric = with_digits.filter(numbers.looks_numeric(with_digits))
-    if not len(numeric):
+    written, units = numbers.split_unit(with_digits)
+    numeric = numbers.is_number(written)
+    if not some(numeric):
         return _Survey("text", numbers.Evidence())
-    units = pc.value_counts(numbers.split_unit(numeric)[1]).to_pylist()
-    unit = max(units, key=lambda entry: entry["counts"])["values"]
-    numeric_cells = pc.sum(pc.is_in(cells.text, numeric)).as_py()
-    present_cells = pc.sum(pc.is_in(cells.text, present)).as_py()
-    return _Survey("number" if 2 * numeric_cells > present_cells else "text", numbers.evidence_in(cells), unit)
+    unit = max(pc.value_counts(units.filter(numeric)).to_pylist(), key=lambda entry: entry["counts"])["values"]
+    mostly = pc.sum(numeric).as_py() == len(present) or (
+        2 * pc.sum(pc.is_in(cells.text, with_digits.filter(numeric))).as_py()
+        > pc.sum(pc.is_in(cells.text, present)).as_py()
+    )
+    return _Survey("number" if mostly else "text", numbers.evidence_in(written), unit)
+
+
+def _may_be_versions(cells: Cells, evidence: numbers.Evidence) -> bool:
+    """A few values such as 1.1 and 1.2 may name systems, and then say nothing about how the file writes numbers."""
+    if evidence.decimal != {"point"} or evidence.grouping:
+        return False
+    first = pc.unique(cells.text[:10_000])
+    return len(first) <= 8 and not some(pc.match_substring_regex(first, r"^(?:-|0\.)"))
 
 
 def _answer(heading: str, by_column: Mapping[str, Answer], overall: Answer | None) -> Answer | None:
@@ -97,7 +108,7 @@ def describe_columns(
     written = [
         numbers.Evidence(grouping=survey.evidence.grouping) if name in stored_fractions else survey.evidence
         for name, survey in surveys.items()
-        if survey.kind == "number"
+        if survey.kind == "number" and not _may_be_versions(columns[name], survey.evidence)
     ]
     orders = {survey.orders[0] for survey in surveys.values() if len(survey.orders) == 1}
     described = []
@@ -137,7 +148,7 @@ def new_column(name: str, text: Strings, recipe: Recipe) -> Column:
 
 def _with_point(column: Column) -> Column:
     cells, info = column.cells, column.info
-    if info.decimal is None or (info.decimal == "point" and cells.plain):
+    if info.decimal is None or (info.decimal == "point" and cells.only_mark == "."):
         return column
     return Column(cells.rewritten(numbers.with_point(cells.distinct, info.decimal)), info).but(decimal="point")
 

@@ -23,7 +23,7 @@ Row = tuple[int, Sequence[str]]
 """A line number and the cells on that line."""
 
 HEAD_ROWS = 300
-_BATCH_CELLS = 100_000
+_BATCH_CELLS = 40_000
 _REMARK = re.compile(r"#\s|##|//|```|.*:$")
 _PROSE = re.compile(r": |(?: \S+){4}|^\*|[.!]$")
 _UNIT = re.compile(r"[-–—]*|[(\[].*[)\]]|units?|unidad(es)?|unidades?|id|text|string|date|[dmya/-]{8,10}", re.I)
@@ -60,7 +60,7 @@ def collect(rows: Iterable[Row], file: str, width: int) -> tuple[list[Cells], Po
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     lines: list[Positions] = [np.empty(0, np.int64)]
     rows, done, size = iter(rows), 0, 0
-    while batch := list(islice(rows, _BATCH_CELLS // max(len(chunks), 10) + 1)):
+    while batch := list(islice(rows, max(50, _BATCH_CELLS // max(len(chunks), 10)))):
         columns = list(zip_longest(*(cells for _, cells in batch), fillvalue=""))
         check_size(file, rows=done + len(batch), columns=len(columns), unpacked=size)
         chunks += [[pa.nulls(done, TEXT)] for _ in columns[len(chunks) :]]
@@ -218,7 +218,7 @@ class Body:
         self.kept = np.ones(len(raw.lines), bool)
 
     def rows(self, chosen: Positions) -> list[Row]:
-        columns = [column.text.take(chosen).to_pylist() for column in self.raw.columns]
+        columns = [[column.text[row].as_py() for row in chosen.tolist()] for column in self.raw.columns]
         lines = self.raw.lines[chosen].tolist()
         return [(line, [cell or "" for cell in cells]) for line, *cells in zip(lines, *columns, strict=True)]
 

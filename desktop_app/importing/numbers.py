@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from desktop_app.importing.recipe import DecimalMark
-from desktop_app.importing.text import NOTHING, Cells, Flags, Strings, blank, scalar, some, whole
+from desktop_app.importing.text import NOTHING, Flags, Strings, blank, scalar, some, whole
 
 MARKS: dict[DecimalMark, str] = {"point": ".", "comma": ","}
 OTHER: dict[DecimalMark, DecimalMark] = {"point": "comma", "comma": "point"}
@@ -35,6 +35,14 @@ def _either_way(mark: str) -> str:
 
 def split_unit(text: Strings) -> tuple[Strings, Strings]:
     """Each cell's number, with a plain leading sign, and its percent sign, unit or currency ("" for none)."""
+    text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+    dressed = pc.invert(whole(text, r"-?\d[\d.,]*"))
+    numbers, units = _undressed(text.filter(dressed))
+    no_units = pa.repeat(scalar(""), len(text))
+    return pc.replace_with_mask(text, dressed, numbers), pc.replace_with_mask(no_units, dressed, units)
+
+
+def _undressed(text: Strings) -> tuple[Strings, Strings]:
     full_width = pc.match_substring_regex(text, r"[\x{ff01}-\x{ff5e}]")
     if some(full_width):  # Only those cells: the same normal form would turn 10² into 102.
         text = pc.if_else(full_width, pc.utf8_normalize(text, "NFKC"), text)
@@ -47,9 +55,13 @@ def split_unit(text: Strings) -> tuple[Strings, Strings]:
     return pc.binary_join_element_wise(sign, number, nothing), unit
 
 
+def is_number(numbers: Strings) -> Flags:
+    """Which of the numbers that `split_unit` gives are valid under one decimal mark or the other."""
+    return whole(numbers, f"{_pattern('point')}|{_pattern('comma')}")
+
+
 def looks_numeric(text: Strings) -> Flags:
-    """Which cells are a number under one decimal mark or the other."""
-    return whole(split_unit(text)[0], f"{_pattern('point')}|{_pattern('comma')}")
+    return is_number(split_unit(text)[0])
 
 
 def to_point(numbers: Strings, decimal: DecimalMark) -> Strings:
@@ -58,7 +70,9 @@ def to_point(numbers: Strings, decimal: DecimalMark) -> Strings:
         as_comma = whole(numbers, _either_way(","))
         return pc.coalesce(blank(to_point(numbers, "point"), as_comma), to_point(numbers, "comma"))
     numbers = pc.if_else(whole(numbers, _pattern(decimal)), numbers, NOTHING)
-    return pc.replace_substring(pc.replace_substring_regex(numbers, f"[ '’{MARKS[OTHER[decimal]]}]", ""), ",", ".")
+    if some(pc.match_substring_regex(numbers, separators := f"[ '’{MARKS[OTHER[decimal]]}]")):
+        numbers = pc.replace_substring_regex(numbers, separators, "")
+    return pc.replace_substring(numbers, ",", ".")
 
 
 def with_point(text: Strings, decimal: DecimalMark) -> Strings:
@@ -92,18 +106,20 @@ class Evidence:
         return self.decimal | {OTHER[mark] for mark in self.grouping}
 
 
-def evidence_in(cells: Cells) -> Evidence:
-    point = frozenset[DecimalMark]({"point"})
-    if cells.plain:
-        found = Evidence()
-        for chunk in cells.text.chunks:
-            marked = pc.match_substring(chunk, ".")
-            if some(marked):
-                if some(pc.invert(whole(chunk.filter(marked), _either_way(".")))):
-                    return Evidence(decimal=point)
-                found = Evidence(unclear=point)
-        return found
-    numbers = split_unit(cells.distinct.filter(pc.match_substring_regex(cells.distinct, r"[.,\x{ff0c}\x{ff0e}]\pN")))[0]
+def evidence_in_plain(text: Strings, mark: str) -> Evidence:
+    """For bare numbers with no other mark than this. One such as 0.5 settles it, so most of a column goes unread."""
+    seen, found = frozenset(name for name in MARKS if MARKS[name] == mark), Evidence()
+    for chunk in text.chunks:
+        if some(marked := pc.match_substring(chunk, mark)):
+            if some(pc.invert(whole(chunk.filter(marked), _either_way(mark)))):
+                return Evidence(decimal=seen)
+            found = Evidence(unclear=seen)
+    return found
+
+
+def evidence_in(numbers: Strings) -> Evidence:
+    """Takes the numbers that `split_unit` gives."""
+    numbers = numbers.filter(pc.match_substring_regex(numbers, r"[.,]\d"))
     decimal, grouping, unclear = set[DecimalMark](), set[DecimalMark](), set[DecimalMark]()
     for name, mark in MARKS.items():
         either_way = whole(numbers, _either_way(mark))

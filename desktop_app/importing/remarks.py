@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from desktop_app.importing import numbers
+from desktop_app.importing import dates, numbers
 from desktop_app.importing.codes import ImportCode
 from desktop_app.importing.dataset import Dataset
 from desktop_app.importing.formats import Column
@@ -30,6 +30,9 @@ def remarks_on(column: Column, dataset: Dataset) -> list[Problem]:
         found[ImportCode.STRAY_TEXT] = cells.rows_with(
             pc.invert(pc.or_(missing, numbers.looks_numeric(cells.distinct)))
         )
+    elif info.kind == "date" and not info.unclear:
+        read = pc.is_valid(dates.to_iso(cells.distinct, info.date_format or "dmy"))
+        found[ImportCode.STRAY_DATES] = cells.rows_with(pc.invert(pc.or_(missing, read)))
     elif info.kind == "text" and not info.keep_case:
         found[ImportCode.SPELLINGS_MERGED] = _rarer_spellings(cells)
     return notices + [cell_problem(code, dataset, info, rows) for code, rows in found.items() if len(rows)]

@@ -11,7 +11,7 @@ NO = frozenset({"no", "não", "nao", "false", "falso"})
 INITIALS = (("y", "n"), ("s", "n"), ("t", "f"), ("v", "f"))
 """Yes and no as one letter. They count only where a pair makes up all the values: F is also female."""
 
-NOT_AVAILABLE = r"n/?a|n\.a\.?|n/d|n\.d\.?|s/d|nan|null|<na>|#n/[ad]|#[¡¿]?[\pL/0]+[!?]|err:\d+"
+NOT_AVAILABLE = r"n/?a|n\.a\.?|n/d|n\.d\.?|s/d|nan|null|<na>|#n/[ad]|#[¡¿]?[a-zúé/0]+[!?]|err:\d+"
 """A pattern for cells that no analyst means as a class, spreadsheet errors included."""
 NO_NUMBER = rf"{NOT_AVAILABLE}|none|nil|nd|missing|nulo|sin datos?|sem dados?|[-–—]+|\.|\?"
 """Among numbers, these stand for nothing too. Among labels, `none` and `-` can be classes."""
@@ -27,9 +27,8 @@ def heading_key(name: str) -> str:
 
 def match_heading(names: Iterable[str], name: str) -> str | None:
     """The one of `names` that `name` means: itself, or else the only one that is spelled like it."""
-    alike = [known for known in names if heading_key(known) == heading_key(name)]
-    if name in alike:
-        return name
+    names, key = list(names), heading_key(name)
+    alike = [name] if name in names else [known for known in names if heading_key(known) == key]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -15,7 +15,7 @@ from desktop_app.importing.limits import check_size
 from desktop_app.importing.text import TEXT, Cells, Strings, blank, positions, strings
 from stats_engine.progress import Progress
 
-_BATCH_CELLS = 500_000
+_BATCH_CELLS = 200_000
 
 
 def _as_text(values: pa.Array) -> Strings:

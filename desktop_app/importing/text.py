@@ -100,9 +100,14 @@ class Cells:
         return int(self.text.nbytes - 8 * len(self.text))
 
     @cached_property
+    def only_mark(self) -> str | None:
+        """The point or the comma, if every cell is a bare finite number with at most that one mark in it."""
+        return next((mark for mark in ".," if self.filled and plain_numbers(self.text, mark) is not None), None)
+
+    @property
     def plain(self) -> bool:
-        """Whether every cell is a finite number as a program writes it. Such a column needs no cleaning."""
-        return self.filled > 0 and plain_numbers(self.text) is not None
+        """Whether the column holds bare numbers only, and so needs no cleaning and has no labels to look through."""
+        return self.only_mark is not None
 
     @cached_property
     def distinct(self) -> Strings:
@@ -124,11 +129,13 @@ class Cells:
         return positions(pc.is_in(self.text, chosen)) if len(chosen) else np.empty(0, np.int64)
 
 
-def plain_numbers(text: Strings) -> Any:
-    """The cells as floats if all are finite numbers with no mark but a decimal point, and otherwise None."""
+def plain_numbers(text: Strings, mark: str) -> Any:
+    """The cells as floats if all are finite numbers with no mark but this decimal one, and otherwise None."""
     try:
-        pc.cast(text[:64], pa.float64())  # Arrow words an error for every cell that fails, so try a few first.
-        numbers = pc.cast(text, pa.float64())
+        for cells in (text[:64], text):  # Arrow words an error for every cell that fails, so try a few first.
+            if mark != "." and some(pc.match_substring(cells, ".")):
+                return None
+            numbers = pc.cast(cells if mark == "." else pc.replace_substring(cells, mark, "."), pa.float64())
     except pa.ArrowInvalid:
         return None
     return None if pc.all(pc.is_finite(numbers)).as_py() is False else numbers

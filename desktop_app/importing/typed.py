@@ -73,7 +73,7 @@ def cells(dataset: Dataset, column: str, start: int, stop: int) -> list[tuple[st
     if info.unclear:
         parsed = pa.nulls(len(raw), TEXT)
     elif info.kind == "number":
-        as_written = info.scale == 1 and _plain(raw, info) is not None
+        as_written = info.scale == 1 and info.decimal != "comma" and _plain(raw, info) is not None
         parsed = raw if as_written else pc.cast(_values(raw, info), TEXT)
     elif info.kind == "boolean":
         parsed = pc.cast(_truths(raw, whole_column=True), TEXT)
@@ -147,7 +147,7 @@ def _values(text: Strings, info: ColumnInfo) -> Any:
 
 
 def _plain(text: Strings, info: ColumnInfo) -> Any:
-    return None if info.decimal == "comma" or info.unit else plain_numbers(text)
+    return None if info.unit else plain_numbers(text, "," if info.decimal == "comma" else ".")
 
 
 def _numbers(dataset: Dataset, info: ColumnInfo) -> NDArray[np.float64]:
@@ -198,6 +198,8 @@ class Coded:
     codes: NDArray[np.int32]
     names: Strings
     info: ColumnInfo
+    as_written: bool
+    """Whether the names are the distinct cells, unchanged."""
 
 
 def _coded(dataset: Dataset, info: ColumnInfo, use: Use) -> Coded:
@@ -207,7 +209,7 @@ def _coded(dataset: Dataset, info: ColumnInfo, use: Use) -> Coded:
     names = as_names(pc.cast(encoded.dictionary, TEXT), info)
     if use == "label":
         names = blank(names, whole(names, NOT_AVAILABLE if info.kind == "text" else NO_NUMBER))
-    return Coded(pc.fill_null(encoded.indices, -1).to_numpy(), names, info)
+    return Coded(pc.fill_null(encoded.indices, -1).to_numpy(), names, info, names.equals(encoded.dictionary))
 
 
 def _label_keys(names: Strings, *, keep_case: bool) -> Strings:
@@ -234,6 +236,8 @@ def _spelled(columns: list[Coded]) -> list["pd.Categorical[str]"]:
     if any(column.info.kind == "boolean" for column in columns):
         for words in (YES, NO):
             keys = pc.if_else(among(keys, words), scalar(min(words)), keys)
+    if len(columns) == 1 and columns[0].as_written and keys.equals(names):
+        return [_categorical(columns[0].codes, names)]
     encoded = pc.dictionary_encode(keys)
     label_of = pc.fill_null(encoded.indices, -1).to_numpy()
 
@@ -264,4 +268,7 @@ def commonest(labels: Any, names: Strings, counts: NDArray[np.intp]) -> Position
 
 def _categorical(codes: NDArray[np.int32], categories: Strings) -> "pd.Categorical[str]":
     index = pd.Index(pd.array(categories, dtype="str"))
-    return pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(index), validate=False)
+    # The categories are distinct already. The public constructor would check that by making a Python object of
+    # each, which for two million holds the interpreter for a second.
+    dtype = pd.CategoricalDtype._from_fastpath(index, ordered=False)
+    return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)

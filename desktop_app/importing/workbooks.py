@@ -23,7 +23,7 @@ from python_calamine import (
 
 from desktop_app.importing.codes import ImportCode, at_lines
 from desktop_app.importing.layout import HEAD_ROWS, RawTable, Row, collect, find_header
-from desktop_app.importing.limits import check_size
+from desktop_app.importing.limits import MAX_BYTES, check_size
 from desktop_app.importing.recipe import EVERY_SHEET, Reading
 from desktop_app.importing.spelling import match_heading
 from stats_engine.progress import Progress, stage
@@ -44,7 +44,9 @@ def read_workbook(path: Path, file: str, reading: Reading, progress: Progress) -
             _read_sheet(sheet, file, reading, stage(rest, done / len(sheets), (done + 1) / len(sheets)))
             for done, sheet in enumerate(sheets)
         ]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        if "Cell limit exceeded" in str(error):  # An ODS sheet can repeat one cell billions of times.
+            check_size(file, unpacked=MAX_BYTES + 1)
         raise ImportCode.DATA_FILE_DAMAGED.error(file=file, format="Excel/ODS") from None
     for table in tables:
         table.sheets = names

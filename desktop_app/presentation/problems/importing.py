@@ -329,6 +329,14 @@ SENTENCES: dict[str, str | Sentence] = {
             n,
         )
     ),
+    "stray_dates": _counted(
+        lambda n: ngettext(
+            "Column “{column}”: one cell is not a date like the others and stays as written ({file}, line {line}).",
+            "Column “{column}”: {count} cells are not dates like the others and stay as written "
+            "(first in {file}, line {line}).",
+            n,
+        )
+    ),
     "spellings_merged": _counted(
         lambda n: ngettext(
             "Column “{column}”: one cell differs from others only in letter case or the style of an apostrophe or "

@@ -25,13 +25,13 @@ class Ticks(QListWidget):
         super().__init__()
         self.addItems(list(names))
         self.setSelectionMode(QListWidget.SelectionMode.MultiSelection)
-        self.setStyleSheet("QListView::item:selected { background: transparent; color: palette(text); }")
+        self.setStyleSheet("QListView::item { padding: 3px 4px; background: transparent; color: palette(text); }")
         self.itemSelectionChanged.connect(self._show_ticks)
         for index, name in enumerate(names):
             self.item(index).setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
             self.item(index).setSelected(name in ticked)
         self._show_ticks()
-        self.setFixedHeight(min(len(names), 7) * self.sizeHintForRow(0) + 8)
+        self.setFixedHeight(min(len(names), 8) * self.sizeHintForRow(0) + 8)
 
     def _show_ticks(self) -> None:
         for item in map(self.item, range(self.count())):

@@ -10,6 +10,7 @@ from desktop_app.importing import ImportCode, answers
 from desktop_app.importing.recipe import step_of
 from desktop_app.presentation.language import _, ngettext
 from desktop_app.presentation.numbers import count
+from desktop_app.presentation.recipe import describe_answer
 from desktop_app.project.store import Project
 from desktop_app.ui.data import forms
 from desktop_app.ui.data.join_form import JoinForm
@@ -34,6 +35,7 @@ class DataPane(Pane):
         super().__init__(session, _("Data"))
         self.overview = Overview(Inputs())
         self.form: forms.Form | None = None
+        self._said_of = session.history.dataset
         self._last_shown: tuple[Problem, int] | None = None
 
         self._replace = button(_("Replace…"), lambda: self._choose(replace=True))
@@ -91,6 +93,9 @@ class DataPane(Pane):
         )
 
     def _show(self, overview: Overview) -> None:
+        if self._said_of != self.session.history.dataset:  # Changed by an undo or in another pane.
+            self._say("")
+            self.close_form()
         self.overview = overview
         if preview := overview.preview:
             self.summary.setText(overview.summary)
@@ -129,6 +134,7 @@ class DataPane(Pane):
         self._key.setText(" ".join(key))
 
     def _say(self, text: str, tone: str = "info", *actions: QWidget) -> None:
+        self._said_of = self.session.history.dataset
         self.banner.say(text, tone)
         clear(self._answers)
         if actions:
@@ -137,15 +143,16 @@ class DataPane(Pane):
             self._answers.addStretch()
 
     def _ask(self, question: Problem, inputs: Inputs) -> None:
-        buttons = answer_buttons(question, inputs, self.attempt)
-        if len(buttons) <= MOST_BUTTONS:
-            self._say(worded(question), "warning", *buttons)
+        if len(offered := answers(question)) <= MOST_BUTTONS:
+            self._say(worded(question), "warning", *answer_buttons(question, inputs, self.attempt))
             return
-        options = choice(worded(question), ((None, each.text().replace("&&", "&")) for each in buttons))
+        options = choice(_("Answer"), ((answer, describe_answer(question, answer)) for answer in offered))
         options.setMinimumContentsLength(28)
-        self._say(
-            worded(question), "warning", options, button(_("OK"), lambda: buttons[options.currentIndex()].click())
-        )
+
+        def answer() -> None:
+            self.attempt(inputs.through(inputs.recipe.answered(question, options.currentData())))
+
+        self._say(worded(question), "warning", options, button(_("OK"), answer))
 
     def _choose(self, *, replace: bool = False) -> None:
         if paths := ask_for_data(self, _("Choose data files")):

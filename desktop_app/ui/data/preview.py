@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from desktop_app.presentation import terms
 from desktop_app.presentation.language import _
-from desktop_app.presentation.numbers import count
 from desktop_app.presentation.recipe import describe_cell, describe_kind
 from desktop_app.project.seal import Cell, Preview
 from desktop_app.ui.table_view import WIDEST_COLUMN, Index, Role
@@ -18,6 +17,10 @@ from desktop_app.ui.widgets import tooltip
 
 BLOCK_ROWS = 64
 MEASURED_COLUMNS = 40
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+# Qt asks for every role of every cell at each repaint, and looking up its enumerations is slow.
+_ANSWERED = frozenset(map(int, (Role.DisplayRole, Role.ForegroundRole, Role.ToolTipRole, Role.TextAlignmentRole)))
 
 
 class _Rows(QAbstractTableModel):
@@ -27,6 +30,7 @@ class _Rows(QAbstractTableModel):
         super().__init__(parent)
         self._preview = preview
         self._facts = {column.name: column for column in preview.info.columns}
+        self._alignments = [_RIGHT if column.kind == "number" else _LEFT for column in preview.columns]
         self.block = lru_cache(512)(lambda column, at: preview.cells(column, at * BLOCK_ROWS, (at + 1) * BLOCK_ROWS))
 
     def rowCount(self, parent: Index | None = None) -> int:
@@ -35,19 +39,15 @@ class _Rows(QAbstractTableModel):
     def columnCount(self, parent: Index | None = None) -> int:
         return len(self._preview.columns)
 
-    def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        numeric = self._preview.columns[column].kind == "number"
-        return (Qt.AlignmentFlag.AlignRight if numeric else Qt.AlignmentFlag.AlignLeft) | Qt.AlignmentFlag.AlignVCenter
-
     def text(self, column: int, cell: Cell) -> str:
         unclear = self._facts[self._preview.columns[column].name].unclear
         return describe_cell(cell.raw, "?" if unclear and cell.raw else cell.parsed)
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role == Role.TextAlignmentRole:
-            return self._alignment(index.column())
-        if role not in (Role.DisplayRole, Role.ForegroundRole, Role.ToolTipRole):
+        if role not in _ANSWERED:
             return None
+        if role == Role.TextAlignmentRole:
+            return self._alignments[index.column()]
         block, offset = divmod(index.row(), BLOCK_ROWS)
         cell: Cell = self.block(index.column(), block)[offset]
         if role == Role.ForegroundRole:
@@ -64,11 +64,11 @@ class _Rows(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if orientation == Qt.Orientation.Vertical:
             if role == Role.TextAlignmentRole:
-                return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-            return count(section + 1) if role == Role.DisplayRole else None
+                return _RIGHT
+            return str(section + 1) if role == Role.DisplayRole else None
         column = self._preview.columns[section]
         if role == Role.TextAlignmentRole:
-            return self._alignment(section)
+            return self._alignments[section]
         if role != Role.DisplayRole:
             return None
         use = terms.term(terms.ROLES, column.role) if column.role else ""
@@ -91,7 +91,7 @@ class _Headings(QHeaderView):
         painter.fillRect(rect, QColor(palette.surface))
         painter.setPen(QColor(palette.rule))
         painter.drawLine(rect.bottomLeft(), rect.bottomRight())
-        line = rect.adjusted(4, 6, -4, -rect.height() // 2)
+        line = rect.adjusted(9, 6, -9, -rect.height() // 2)
         for text, colour, weight in (
             (name, palette.text, QFont.Weight.DemiBold),
             (facts, palette.accent if section in self.in_use else palette.muted, QFont.Weight.Normal),
@@ -114,6 +114,7 @@ class RowsView(QTableView):
         self.setFont(font)
         self._headings = _Headings()
         self.setHorizontalHeader(self._headings)
+        self.setStyleSheet("QTableView::item { padding: 0 6px; }")
         self.setShowGrid(False)
         self.setAlternatingRowColors(True)
         self.setWordWrap(False)
@@ -135,7 +136,7 @@ class RowsView(QTableView):
         if old:
             old.deleteLater()
         width = self.fontMetrics().horizontalAdvance
-        self.verticalHeader().setFixedWidth(width(count(preview.rows)) + 20)
+        self.verticalHeader().setFixedWidth(width(str(preview.rows)) + 20)
         # The columns that the protocol uses come first, or a wide table would hide what a step has just made.
         order = sorted(range(model.columnCount()), key=lambda column: preview.columns[column].role is None)
         self._headings.in_use = {column for column in order if preview.columns[column].role}
@@ -144,4 +145,4 @@ class RowsView(QTableView):
         for column in order[:MEASURED_COLUMNS]:
             cells = [model.text(column, cell)[:80] for cell in model.block(column, 0)]
             texts = [*model.headerData(column, Qt.Orientation.Horizontal).splitlines(), *cells]
-            self.setColumnWidth(column, min(WIDEST_COLUMN, 22 + max(map(width, texts))))
+            self.setColumnWidth(column, min(WIDEST_COLUMN, 26 + max(map(width, texts))))

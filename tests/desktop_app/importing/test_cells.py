@@ -78,6 +78,11 @@ def test_the_rest_of_the_file_settles_a_mark_that_it_uses_the_same_way(desk):
     assert desk.problem(desk.values, desk.read(column("1,234", "2,345", separator=",")), "x").code == "which_decimal"
 
 
+def test_version_numbers_say_nothing_about_the_decimal_mark(desk):
+    assert desk.problem(desk.values, desk.read("system;x\n1.1;13.413\n1.10;2.345\n"), "x").code == "which_decimal"
+    assert desk.values(desk.read("p;x\n0.1;13.413\n0.9;2.345\n"), "x") == [13.413, 2.345]
+
+
 def test_the_format_comes_from_the_whole_column(desk):
     dataset = desk.read(column(*["1.234"] * 2000, "1.234,5"))
     assert desk.values(dataset, "x")[-2:] == [1234, 1234.5]
@@ -187,6 +192,12 @@ def test_dates_that_read_both_ways_are_asked_about(desk):
     answered = desk.read(text, recipe=dataset.info.recipe.answered(question, "mdy"))
     assert desk.names(answered, "x") == ["2024-01-02", "2024-03-02"]
     assert desk.names(desk.read(text, date_order="dmy"), "x") == ["2024-02-01", "2024-02-03"]
+
+
+def test_a_column_that_mixes_both_orders_is_asked_about_and_its_odd_cells_counted(desk):
+    text = column("13/02/2024", "14/02/2024", "02/15/2024", "01/02/2024")
+    assert desk.problem(desk.names, desk.read(text), "x").code == "which_date_order"
+    assert desk.notices(desk.read(text, date_order="dmy"))["stray_dates"]["line"] == "4"
 
 
 def test_headers_match_however_they_are_typed(desk):

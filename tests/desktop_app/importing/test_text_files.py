@@ -51,6 +51,7 @@ SAVED = {
     "remark below": lambda text: text + "\nSource: club records\n",
     "code fence": lambda text: f"```csv\n{text}```\n",
     "header repeated": lambda text: text.replace("\nNA,Club 0,4,", f"\n{HEADER}\nNA,Club 0,4,"),
+    "a name over two lines": lambda text: "Title\r\n\r\n" + text.replace("club", '"club\n"', 1),
     "offset": lambda text: ",,,,\n" + "".join(f",{line}\n" for line in text.splitlines()),
 }
 

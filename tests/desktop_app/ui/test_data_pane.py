@@ -165,6 +165,25 @@ def test_a_near_miss_is_merged_only_when_accepted(analyst, tmp_path):
     assert shown(analyst, "height (plate)") == ["9.99", "9.99", "9.99", ""]
 
 
+def test_a_reference_on_another_sheet_is_joined(analyst, tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "lab.xlsx") as book:
+        for name, rows in {
+            "Plate": [["B", 0.5], ["A", 0.25]],
+            "Camera": [["A", 1], ["B", 2]],
+            "Old": [["A", 3]],
+        }.items():
+            sheet = book.add_worksheet(name)
+            for row, cells in enumerate([["athlete", name.lower()], *rows]):
+                sheet.write_row(row, 0, cells)
+    analyst.drop(path)
+    analyst.choose("Answer", "Read “Camera”")
+    analyst.click("OK")
+    begin_step(analyst, "Join a second table")
+    analyst.click("Add the step")
+    assert "Join the sheet “Plate” on “athlete”." in analyst.text()
+    assert shown(analyst, "plate") == ["9.99", "9.9"]
+
+
 def test_an_outcome_used_as_a_key_counts_as_seen(analyst, tmp_path):
     analyst.drop(write(tmp_path, "camera.csv", JUMPS))
     begin_step(analyst, "Join a second table")
