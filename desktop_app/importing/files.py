@@ -11,11 +11,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from desktop_app.importing.body import Body
 from desktop_app.importing.codes import ImportCode, at_lines
 from desktop_app.importing.dataset import FILE, LINE, Source
 from desktop_app.importing.delimited import read_delimited
 from desktop_app.importing.formats import describe_columns, empty_column, stacked
-from desktop_app.importing.layout import Body, RawTable
+from desktop_app.importing.layout import RawTable
 from desktop_app.importing.limits import check_size
 from desktop_app.importing.recipe import Reading, Recipe
 from desktop_app.importing.records import read_json

@@ -1,10 +1,9 @@
-"""Finds the table in a sheet or text file: its header, and the rows around and inside it that are no data."""
+"""Finds the table in a sheet or text file: its header, any titles above it and any units below it."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 from itertools import islice, pairwise, zip_longest
 
 import numpy as np
@@ -16,7 +15,7 @@ from desktop_app.importing.codes import LISTED, ImportCode, at_lines
 from desktop_app.importing.limits import check_size
 from desktop_app.importing.recipe import Reading
 from desktop_app.importing.spelling import NO_NUMBER, heading_key, mask_digits
-from desktop_app.importing.text import TEXT, Cells, Positions, clean, clean_cells, positions, some, strings, whole
+from desktop_app.importing.text import TEXT, Cells, Positions, clean, clean_cells, strings, whole
 from stats_engine.problems import InputError, Problem
 
 Row = tuple[int, Sequence[str]]
@@ -24,9 +23,8 @@ Row = tuple[int, Sequence[str]]
 
 HEAD_ROWS = 300
 _BATCH_CELLS = 40_000
-_REMARK = re.compile(r"#\s|##|//|```|.*:$")
-_PROSE = re.compile(r": |(?: \S+){4}|^\*|[.!]$")
-_UNIT = re.compile(r"[-–—]*|[(\[].*[)\]]|units?|unidad(es)?|unidades?|id|text|string|date|[dmya/-]{8,10}", re.I)
+REMARK = re.compile(r"#\s|##|//|```|.*:$")
+_UNIT = re.compile(r":?[-–—]*:?|[(\[].*[)\]]|units?|unidad(es)?|unidades?|text|string|[dmya/-]{8,10}", re.I)
 
 
 @dataclass
@@ -114,12 +112,12 @@ class _Head:
     def broad(self, row: int) -> bool:
         if self.complete(row):
             return not self.cells[row][0].startswith("```")
-        return not _REMARK.match(self.cells[row][0]) and 2 * self.filled[row, self.used].sum() > self.used.sum()
+        return not REMARK.match(self.cells[row][0]) and 2 * self.filled[row, self.used].sum() > self.used.sum()
 
     def units(self, row: int) -> bool:
         """Whether the row has no value in it, and nothing but a dash or the like in the columns of text."""
         texts = (cell for cell, valued in zip(self.cells[row], self.valued, strict=True) if not valued)
-        wordy = self.word[row].any() or any(cell in ("-", "–") for cell in self.cells[row])
+        wordy = self.word[row].any() or any(cell and not cell.strip(":-–—") for cell in self.cells[row])
         return bool(self.valued.any() and wordy and not self.value[row].any() and all(map(_UNIT.fullmatch, texts)))
 
     def names(self, row: int) -> bool:
@@ -137,13 +135,17 @@ class _Head:
         return not (counting and len(cells) > 1 and int(cells[0]) > 0 and self.word[row].any())
 
 
+def _which_header(file: str, line: int, other: int) -> InputError:
+    return ImportCode.WHICH_HEADER.error(file=file, line=str(line), answers=(str(line), str(other)))
+
+
 def _header_position(head: _Head, file: str) -> int:
     filled = [row for row in range(len(head.lines)) if head.filled[row].any()]
     broad = [row for row in filled if head.broad(row)] or filled
     first = broad[0]
-    whole_rows = [row for row in broad if head.complete(row) and not _REMARK.match(head.cells[row][0])]
+    whole_rows = [row for row in broad if head.complete(row) and not REMARK.match(head.cells[row][0])]
     # Where no column holds numbers or dates, nothing tells names from data, and only a remark is passed over.
-    titled = not head.valued.any() and _REMARK.match(head.cells[first][0])
+    titled = not head.valued.any() and REMARK.match(head.cells[first][0])
     if whole_rows and (titled or head.names(whole_rows[0])) and not head.units(whole_rows[0]):
         first = whole_rows[0]
         broad = broad[broad.index(first) :]
@@ -156,13 +158,13 @@ def _header_position(head: _Head, file: str) -> int:
         if (not whole_rows or row <= whole_rows[0]) and (groups_above or not head.units(row)):
             return row
         if set_apart and head.names(row) and head.complete(row):
-            if not head.names(first) or _REMARK.match(head.cells[first][0]):
+            if not head.names(first) or REMARK.match(head.cells[first][0]):
                 return row
-            lines = (str(head.lines[first]), str(head.lines[row]))
-            raise ImportCode.WHICH_HEADER.error(file=file, line=lines[0], answers=lines)
+            raise _which_header(file, head.lines[first], head.lines[row])
+    if not head.valued.any() and not head.filled[first, head.used][-1] and whole_rows and whole_rows[0] > first:
+        raise _which_header(file, head.lines[first], head.lines[whole_rows[0]])
     if head.data(first) and len(broad) > 1:
-        line = str(head.lines[first])
-        raise ImportCode.WHICH_HEADER.error(file=file, line=line, answers=(line, "0"))
+        raise _which_header(file, head.lines[first], 0)
     return first
 
 
@@ -201,104 +203,3 @@ def find_header(rows: Sequence[Row], file: str, reading: Reading) -> Header:
         notices.append(left_out(ImportCode.UNITS_ROW, file, [head.row(body)]))
         body += 1
     return Header(names[: len(rows[position][1])], body, notices)
-
-
-_TOTAL = r"(?:(?:grand|gran|sub)[- ]?)?(?:totals?|totales|totais)(?: .*)?:?"
-_SUMMARY = rf"{_TOTAL}|(?:.* total|mean|average|avg|median|média|mediana|promedio|overall|sd|std\.?(?: ?dev)?):?"
-_MAYBE_SUMMARY = rf"(?:{_SUMMARY}|(?:sum|suma|soma|media|min|max):?)(?: ?\(.*\))?"
-"""Max and Min are also people, and media is also a level."""
-_LABEL_COLUMNS = 3
-
-
-class Body:
-    """The cleaned rows below a header, from which the rows that are no data are set aside one kind at a time."""
-
-    def __init__(self, raw: RawTable, file: str) -> None:
-        self.raw, self.file = raw, file
-        self.kept = np.ones(len(raw.lines), bool)
-
-    def rows(self, chosen: Positions) -> list[Row]:
-        columns = [[column.text[row].as_py() for row in chosen.tolist()] for column in self.raw.columns]
-        lines = self.raw.lines[chosen].tolist()
-        return [(line, [cell or "" for cell in cells]) for line, *cells in zip(lines, *columns, strict=True)]
-
-    def drop(self, code: ImportCode, chosen: Positions) -> None:
-        if len(chosen):
-            self.kept[chosen] = False
-            self.raw.notices.append(left_out(code, self.file, self.rows(chosen[:LISTED]), len(chosen)))
-
-    def drop_blank_rows(self) -> None:
-        if any(column.filled == len(column) for column in self.raw.columns):
-            return
-        blank = positions(reduce(pc.and_, (pc.is_null(column.text) for column in self.raw.columns)))
-        self.kept[blank] = False
-        # Blank lines after the last row are only the end of the file.
-        self.drop(ImportCode.BLANK_ROWS, blank[blank < np.flatnonzero(self.kept).max(initial=-1)])
-
-    def drop_repeated_headers(self) -> None:
-        named = [(name, column) for name, column in zip(self.raw.names, self.raw.columns, strict=False) if name]
-        if len(named) > 1 and not any(column.plain for _, column in named):
-            same = reduce(pc.and_, (pc.equal(column.text, name) for name, column in named))
-            self.drop(ImportCode.REPEATED_HEADERS, positions(same))
-
-    def drop_notes(self) -> None:
-        """Drops remarks below the table: lone cells of prose, set apart from it by a gap or by lacking separators."""
-        if len(self.raw.columns) < 2:
-            return
-        last, notes, short = np.flatnonzero(self.kept)[-LISTED:], [], set(self.raw.short_lines[-2 * LISTED :])
-        for position, (line, cells) in zip(last[::-1], self.rows(last[::-1]), strict=True):
-            written = [cell for cell in cells if cell]
-            if len(written) > 1 or not (_REMARK.match(written[0]) or _PROSE.search(written[0])):
-                break
-            notes.append(position)
-            if _REMARK.match(written[0]) or line in short or (position and not self.kept[position - 1]):
-                self.drop(ImportCode.NOTE_ROWS, np.array(notes[::-1]))
-                notes = []
-
-    def drop_totals(self, answer: str | None) -> None:
-        """Drops rows that are plainly totals, and asks about those that may be a category called Total."""
-        if answer == "keep":
-            return
-        for place, column in list(enumerate(c for c in self.raw.columns if c.filled))[:_LABEL_COLUMNS]:
-            if column.plain:
-                continue
-            chosen = column.rows_with(whole(column.distinct, _MAYBE_SUMMARY))
-            chosen = chosen[self.kept[chosen]]
-            if not len(chosen) or len(chosen) == self.kept.sum():
-                continue
-            verdict = self._judge_totals(column, chosen, first=place == 0)
-            if verdict == "ask" and answer is None:
-                lines = self.raw.lines[chosen].tolist()
-                raise InputError(at_lines(ImportCode.MAYBE_TOTALS, self.file, lines, answers=("drop", "keep")))
-            if verdict != "keep":
-                self.drop(ImportCode.TOTAL_ROWS, chosen)
-
-    def _judge_totals(self, labelled: Cells, chosen: Positions, *, first: bool) -> str:
-        others = self.kept.copy()
-        others[chosen] = False
-        ordinary = np.flatnonzero(others)
-        sample = ordinary[:HEAD_ROWS]
-        gaps, worded, among_numbers = np.zeros(len(chosen), bool), False, False
-        for column in self.raw.columns:
-            usual, own = column.text.take(sample), column.text.take(chosen)
-            numeric = 2 * len(positions(numbers.looks_numeric(usual))) > len(usual) - usual.null_count
-            if column is labelled:
-                among_numbers = numeric or usual.null_count == len(usual)
-                continue
-            if not usual.null_count:
-                gaps |= pc.is_null(own).to_numpy()
-            worded |= not numeric and len(positions(whole(own, NO_NUMBER))) + own.null_count < len(own)
-        labels = labelled.text.take(chosen)
-        last = chosen[0] > ordinary[-1] and len(pc.unique(labels)) == len(chosen)
-        summary = some(whole(labels, _SUMMARY)) or (last and among_numbers)
-        if summary and not worded and (gaps.all() or (last and (among_numbers or some(whole(labels, _TOTAL))))):
-            return "drop"
-        suspect = (summary and gaps.all()) or (last and first) or (among_numbers and labelled.filled > len(chosen))
-        return "ask" if suspect else "keep"
-
-    def check_short_rows(self, answer: str | None) -> None:
-        short = np.intersect1d(self.raw.lines[self.kept], self.raw.short_lines).tolist() if self.raw.short_lines else []
-        if short and answer is None:
-            raise InputError(at_lines(ImportCode.SHORT_ROWS, self.file, short, answers=("pad",)))
-        if short:
-            self.raw.notices.append(at_lines(ImportCode.ROWS_PADDED, self.file, short))

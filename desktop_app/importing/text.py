@@ -24,7 +24,7 @@ Made = TypeVar("Made")
 
 TEXT = pa.large_string()
 NOTHING = pa.scalar(None, TEXT)
-_UNTIDY = r"[^ -~]|^ | $|  |^$"
+_UNTIDY = r"[^ -~]|^ | $|  |^$|^=\x22"
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\x{ad}\x{200b}\x{200e}\x{200f}\x{2060}\x{feff}]"
 
 
@@ -67,6 +67,7 @@ def clean(text: Strings) -> Strings:
         return text
     text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFC"), _INVISIBLE, "")
     text = pc.utf8_trim(pc.replace_substring_regex(text, r"[\s\v\x{85}\pZ]+", " "), " ")
+    text = pc.replace_substring_regex(text, r'^="([^"]*)"$', r"\1")  # How exports keep 007 from a spreadsheet's typing.
     return blank(text, pc.equal(text, ""))
 
 

@@ -98,6 +98,11 @@ def cell_problem(code: ImportCode, dataset: Dataset, info: ColumnInfo, rows: Pos
     return Problem(code=code.value, details=where | details, rows=shown)
 
 
+def _or_first(rows: Positions) -> Positions:
+    """A step may have removed the very cells that raised a question."""
+    return rows if len(rows) else np.zeros(1, np.int64)
+
+
 def _decimal_question(dataset: Dataset, info: ColumnInfo) -> Problem:
     column = Cells(dataset.table[info.name])
     marked = pc.and_(numbers.looks_numeric(column.distinct), pc.match_substring_regex(column.distinct, "[.,]"))
@@ -112,7 +117,7 @@ def _decimal_question(dataset: Dataset, info: ColumnInfo) -> Problem:
         ImportCode.WHICH_DECIMAL,
         dataset,
         info,
-        rows if len(rows) else np.zeros(1, np.int64),
+        _or_first(rows),
         heading=info.heading,
         shapes=tuple(dict.fromkeys(shapes)),
         answers=info.open_decimals,
@@ -121,8 +126,8 @@ def _decimal_question(dataset: Dataset, info: ColumnInfo) -> Problem:
 
 def _date_question(dataset: Dataset, info: ColumnInfo) -> Problem:
     column = Cells(dataset.table[info.name])
-    rows = column.rows_with(dates.looks_like_date(column.distinct))
-    shape = shape_of(column.text[int(rows[0])].as_py())
+    rows = _or_first(column.rows_with(dates.looks_like_date(column.distinct)))
+    shape = shape_of(column.text[int(rows[0])].as_py() or "")
     code = ImportCode.WHICH_DATE_ORDER
     return cell_problem(code, dataset, info, rows, heading=info.heading, shape=shape, answers=("dmy", "mdy"))
 

@@ -27,8 +27,8 @@ _ANSWERS = {
     "dmy": N_("The day comes first"),
     "mdy": N_("The month comes first"),
     "pad": N_("Read missing last cells as empty"),
-    "drop": N_("Leave out rows labelled as totals"),
-    "keep": N_("Keep rows labelled as totals"),
+    "drop": N_("Leave out rows that look like totals"),
+    "keep": N_("Keep rows that look like totals"),
 }
 
 

@@ -204,9 +204,9 @@ SENTENCES: dict[str, str | Sentence] = {
     ),
     "maybe_totals": _counted(
         lambda n: ngettext(
-            "Line {lines} of {file} is labelled like a total or an average. Is it one, or is it data? "
+            "Line {lines} of {file} looks like a total or an average. Is it one, or is it data? "
             "(On the command line, --totals drop or --totals keep.)",
-            "Lines {lines} of {file} are labelled like totals or averages. Are they, or are they data? "
+            "Lines {lines} of {file} look like totals or averages. Are they, or are they data? "
             "(On the command line, --totals drop or --totals keep.)",
             n,
         )

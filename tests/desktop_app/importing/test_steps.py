@@ -113,7 +113,7 @@ def test_rows_that_only_the_second_table_has_can_be_added(desk):
 def test_doubled_keys_never_double_rows(desk):
     step = {"kind": "join", "file": "people.csv", "on": ["athlete"]}
     desk.write("athlete,club\nAna,A\nAna,A\n,B\n,C\n", "people.csv")
-    dataset = desk.read(CAMERA + ",1,0.7\n", steps=[step])
+    dataset = desk.read(CAMERA + ",1,0.7\n", totals="keep", steps=[step])
     assert desk.names(dataset, "club") == ["A", "A", None, None, None, None]
     assert desk.notices(dataset)["join_repeats"]["count"] == 1
     desk.write("athlete,club\nAna,A\nAna,B\n", "people.csv")
@@ -181,6 +181,13 @@ def test_rename_relabel_and_scale(desk):
     assert desk.values(dataset, "grade") == [1, 0, 1]
     assert cells(dataset, "height", 1, 2) == [("41,5", "0.415")]
     assert desk.notices(dataset)["cells_emptied"]["count"] == 1
+
+
+def test_dates_can_be_relabelled(desk):
+    step = {"kind": "relabel", "column": "day", "labels": {"1/2/2026": "first", "3/2/2026": "second"}}
+    assert (
+        desk.names(desk.read("id,day\na,1/2/2026\nb,3/2/2026\n", date_order="dmy", steps=[step]), "day")[0] == "first"
+    )
 
 
 def test_a_question_about_a_renamed_column_can_be_answered(desk):

@@ -52,6 +52,8 @@ SAVED = {
     "code fence": lambda text: f"```csv\n{text}```\n",
     "header repeated": lambda text: text.replace("\nNA,Club 0,4,", f"\n{HEADER}\nNA,Club 0,4,"),
     "a name over two lines": lambda text: "Title\r\n\r\n" + text.replace("club", '"club\n"', 1),
+    "Markdown table": lambda text: text.replace(",", " | ").replace("\n", "\n---|---|--:|--:\n", 1),
+    "guarded zeros": lambda text: text.replace("\n007", '\n="007"'),
     "offset": lambda text: ",,,,\n" + "".join(f",{line}\n" for line in text.splitlines()),
 }
 
@@ -122,6 +124,8 @@ def test_one_column_of_decimal_commas_is_one_column(desk):
         ("id,x\nAna,1\nMax,\nEva,3\n", ["Ana", "Max", "Eva"]),
         ("id,x\nAna Sá,1\nEva Gil,2\nRui Paz,\n", ["Ana Sá", "Eva Gil", "Rui Paz"]),
         ("id,x\nAna Sá,1\nEva Gil,2\n\nRui Paz,\n", ["Ana Sá", "Eva Gil", "Rui Paz"]),
+        ("Date:,2026-01-01\nRate:,100\nid,x\nA,1\nB,2\nC,3\n", ["A", "B", "C"]),
+        ("id,part,x\nA,run,1\nA,total,2\nB,run,1\nB,total,3\n", ["A", "A", "B", "B"]),
         ("id,x\n#1,1\n#2,2\n", ["#1", "#2"]),
         ('id,x\n5" disc,1\n"a ""b""",2\n', ['5" disc', 'a "b"']),
     ],
@@ -130,11 +134,12 @@ def test_rows_that_only_look_odd_are_data(desk, text, first_column):
     assert desk.names(desk.read(text), "id") == first_column
 
 
-def test_a_last_row_that_may_be_a_person_or_a_summary_is_asked_about(desk):
-    text = "id,x\nAna,1\nEva,2\nMax,3\n"
+@pytest.mark.parametrize("last", ["Max,3", "Total Recall,3", ",6"])
+def test_a_last_row_that_may_be_data_or_a_summary_is_asked_about(desk, last):
+    text = f"id,x\nAna,1\nEva,2\nRui,3\n{last}\n"
     question = desk.refusal(text)
     assert answers(question) == ("drop", "keep")
-    assert [desk.read(text, recipe=Recipe().answered(question, a)).info.rows for a in answers(question)] == [2, 3]
+    assert [desk.read(text, recipe=Recipe().answered(question, a)).info.rows for a in answers(question)] == [3, 4]
 
 
 def test_a_file_without_a_header_is_asked_about(desk):
@@ -142,6 +147,10 @@ def test_a_file_without_a_header_is_asked_about(desk):
     question = desk.refusal(text)
     assert answers(question) == ("1", "0")
     assert desk.values(desk.read(text, recipe=Recipe().answered(question, "0")), "column_2") == [0.5, 0.7, 0.9]
+
+
+def test_details_above_a_table_of_words_are_asked_about(desk):
+    assert answers(desk.refusal("Exported by,Ana\nmodel,prompt,verdict\na,p1,good\nb,p1,bad\n")) == ("1", "2")
 
 
 def test_group_names_complete_repeated_column_names(desk):
