@@ -14,21 +14,24 @@ from stats_engine import Protocol
 
 Hashes = NDArray[np.uint64]
 EMPTY = np.uint64(0)
-_CHUNK = 50_000  # Hashing text holds the interpreter lock.
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_CHUNK = 16_384
 
 
 def mix(values: Hashes) -> Hashes:
-    """The output function of SplitMix64 (Steele, Lea and Flood 2014)."""
-    mixed = values + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        mixed ^= mixed >> np.uint64(shift)
-        mixed *= np.uint64(factor)
-    mixed ^= mixed >> np.uint64(31)
+    """The output function of SplitMix64 (Steele, Lea and Flood 2014), in pieces that stay in the cache."""
+    mixed = values + _ODD
+    for start in range(0, len(mixed), _CHUNK):
+        piece = mixed[start : start + _CHUNK]
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+            piece ^= piece >> np.uint64(shift)
+            piece *= np.uint64(factor)
+        piece ^= piece >> np.uint64(31)
     return mixed
 
 
 def join(first: Hashes, second: Hashes) -> Hashes:
-    return mix(first * np.uint64(3) + second)
+    return mix(first * _ODD + second)
 
 
 def _of_numbers(values: NDArray[np.float64]) -> Hashes:
@@ -54,14 +57,15 @@ def of_cells(column: "pd.Series[Any]", *, outcome: bool = False) -> Hashes:
     else:
         chunks = (labels[start : start + _CHUNK].astype(str).str.lower() for start in range(0, len(labels), _CHUNK))
         parts = [pd.util.hash_array(chunk.to_numpy(object), categorize=False) for chunk in chunks]
-    return np.concatenate([*parts, [EMPTY]])[coded.codes.to_numpy()]
+    return np.concatenate([*parts, [EMPTY]]).take(coded.codes.to_numpy())
 
 
 def of_keys(frame: pd.DataFrame, columns: Sequence[str | None]) -> Hashes:
     keys = np.zeros(len(frame), np.uint64)
     for column in filter(None, columns):
-        keys = join(keys, of_cells(frame[column]))
-    return keys
+        keys *= _ODD
+        keys += of_cells(frame[column])
+    return mix(keys)
 
 
 def row_key_columns(protocol: Protocol) -> list[str]:
@@ -77,10 +81,13 @@ def contents(frame: pd.DataFrame, protocol: Protocol) -> dict[str, dict[str, str
     codes, labels = pd.factorize(frame[system]) if system else (np.zeros(len(frame), np.intp), pd.Index([""]))
     found: dict[str, dict[str, str]] = {str(label): {} for label in labels}
     described = [c for c in frame.columns if c not in (system, protocol.columns.run, protocol.columns.split)]
+    # Rows of one system mostly lie together, so each stretch is summed at once.
+    starts = np.flatnonzero(np.diff(codes, prepend=-2))
+    odd_keys = keys | np.uint64(1)
     for column in ["", *described]:
-        cells = join(keys, of_cells(frame[column], outcome=column in protocol.outcome_columns)) if column else keys
+        cells = odd_keys * of_cells(frame[column], outcome=column in protocol.outcome_columns) if column else keys
         totals = np.zeros(len(labels), np.uint64)
-        np.add.at(totals, codes, cells)
+        np.add.at(totals, codes[starts], np.add.reduceat(cells, starts))
         for label, total in zip(labels, totals, strict=True):
             found[str(label)][column] = f"{total:016x}"
     return found

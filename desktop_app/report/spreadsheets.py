@@ -55,7 +55,8 @@ def as_html(table: Table) -> str:
         for row in table.rows
     )
     notes = "".join(f"<p><small>{escape(as_text_cell(note))}</small></p>" for note in table.notes)
-    return f'<meta charset="utf-8"><p><b>{escape(as_text_cell(table.title))}</b></p><table><tr>{head}</tr>{body}</table>{notes}'
+    title = escape(as_text_cell(table.title))
+    return f'<meta charset="utf-8"><p><b>{title}</b></p><table><tr>{head}</tr>{body}</table>{notes}'
 
 
 def as_csv(tables: Sequence[Table]) -> bytes:

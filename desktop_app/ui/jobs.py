@@ -1,5 +1,6 @@
 """The one job runner. Every use case runs on its single thread, so one thread writes to SQLite."""
 
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -32,6 +33,8 @@ class JobRunner(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, "lacre-jobs")
+        # The GUI thread takes the interpreter lock for every cell that it paints, and must not wait 5 ms each time.
+        sys.setswitchinterval(0.0005)
         self._jobs: list[Job] = []
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._asked.connect(self._answer, Qt.ConnectionType.QueuedConnection)

@@ -1,6 +1,7 @@
 """Whether the units about to be opened have been seen before: here, in a rehearsal or in another project."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 
@@ -43,12 +44,18 @@ def is_example(info: DatasetInfo) -> bool:
     return {source.sha256 for source in info.sources} <= _example_hashes()
 
 
-def assess(project: Project, checked: Checked, answer: events.Answer | None) -> tuple[events.Exposure, Fingerprint]:
-    """Raises a question where the data cannot tell reuse from new units with the same numbers."""
+def assess(
+    project: Project, checked: Checked, answer: events.Answer | None
+) -> tuple[events.Exposure, dict[str, dict[str, str]], Fingerprint]:
+    """What is known of the test rows, their digests and their fingerprint.
+
+    Raises a question where the data cannot tell reuse from new units with the same numbers.
+    """
     history, protocol, info = project.history, checked.protocol, checked.dataset.info
     rows = checked.rows()
-    probe = Probe(rows, layout_of(protocol), source_hash(info))
-    contents = hashing.contents(rows, protocol)
+    with ThreadPoolExecutor(1) as other_core:
+        digests = other_core.submit(hashing.contents, rows, protocol)
+        probe, contents = Probe(rows, layout_of(protocol), source_hash(info)), digests.result()
     asked = False
 
     def is_same(likeness: Likeness, question: InputError) -> bool:
@@ -107,7 +114,7 @@ def assess(project: Project, checked: Checked, answer: events.Answer | None) -> 
         answer=answer if asked else None,
         changes=_changes(project, first, rows, protocol) if first and first.event.dataset != history.dataset else None,
     )
-    return exposure, probe.fingerprint
+    return exposure, contents, probe.fingerprint
 
 
 def _fingerprints(project: Project, entries: list[int]) -> dict[int, Fingerprint]:

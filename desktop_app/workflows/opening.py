@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from desktop_app.project import events, hashing, register
+from desktop_app.project import events, register
 from desktop_app.project.codes import StatusCode, StepCode
 from desktop_app.project.findings import Findings, stored_findings
 from desktop_app.project.fingerprint import Fingerprint
@@ -35,8 +35,7 @@ def _event(project: Project, checked: Checked, declared: Declared) -> tuple[even
     opened = events.Opened(protocol=0, dataset=history.dataset or 0, unseen=declared.unseen, reason=declared.reason)
     if checked.protocol.runs:
         return opened.model_copy(update={"runs": monitoring.runs_to_log(project, checked, declared.reason)}), None
-    seen, fingerprint = exposure.assess(project, checked, declared.answer)
-    contents = hashing.contents(checked.rows(), checked.protocol)
+    seen, contents, fingerprint = exposure.assess(project, checked, declared.answer)
     return opened.model_copy(update={"exposure": seen, "contents": contents}), fingerprint
 
 

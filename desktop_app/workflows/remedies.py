@@ -13,7 +13,7 @@ def convert(project: Project, column: str, factor: float, progress: Progress) ->
 
 
 def number_rows(project: Project, draft: Draft, progress: Progress) -> Draft:
-    """Makes each row a unit or, if the draft has no cluster, a cluster. Systems then pair by the order of their rows."""
+    """Makes each row a unit or, if the draft has no cluster, a cluster. Systems then pair by their rows' order."""
     info, estimand, roles = project.dataset().info, draft.get("estimand", {}), draft.get("columns", {})
     name = _("row")
     while any(column.name.casefold() == name for column in info.columns):

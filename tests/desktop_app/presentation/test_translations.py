@@ -1,6 +1,7 @@
 """Every message is translated, with the same placeholders, and every code has a sentence."""
 
 import runpy
+from importlib import import_module
 from pathlib import Path
 from string import Formatter
 
@@ -44,5 +45,7 @@ def test_plurals_follow_the_language():
 
 
 def test_every_code_has_one_sentence():
+    for layer in ("stats_engine", "desktop_app.importing", "desktop_app.project"):
+        import_module(f"{layer}.codes")
     codes = [code.value for codes in Code.__subclasses__() for code in codes]
     assert sorted(codes) == sorted(SENTENCES)
