@@ -19,7 +19,7 @@ from stats_engine.problems import Problem
 from stats_engine.progress import Meter
 from stats_engine.protocol.model import Inference, Protocol, Score
 from stats_engine.scores.catalogue import KINDS
-from stats_engine.scores.kind import SHARE, Kind
+from stats_engine.scores.kind import NOT_NEGATIVE, SHARE, Kind
 from stats_engine.scores.quantiles import Quantile
 from stats_engine.scores.statistic import Sample, Statistic
 from stats_engine.study import Pass
@@ -120,6 +120,14 @@ class Fit:
             return declared
         lows, highs = zip(*(part.statistic.limits or declared for part in self.parts), strict=True)
         return min(lows), max(highs)
+
+    @property
+    def origin(self) -> float | None:
+        """The value from which the score is a distance, if it is one."""
+        if self.limits == NOT_NEGATIVE:
+            return 0.0
+        origins = [part.statistic.origin for part in self.parts if part.statistic.origin is not None]
+        return float(np.dot(self.mix, origins)) if origins else None
 
     @cached_property
     def is_rate(self) -> bool:
@@ -236,6 +244,8 @@ def uncertainty(fit: Fit, bench: Bench, replicates: Sequence[Floats] | None) -> 
         parts = [quantile.woodruff]
     else:
         parts = intervals.method_parts(variation, bench.inference.method, fit.limits)
+        if bench.inference.method == "corrected_bootstrap" and fit.origin not in (None, fit.estimate):
+            parts.append(intervals.long_tail_ends(variation, fit.origin or 0.0))
         if fit.quantiles and bench.has_t_part:
             parts.append(intervals.shifted_ends(fit.estimate, fit.open_ends))
     if not variation.se and fit.limits[1] < math.inf and not fit.quantiles:

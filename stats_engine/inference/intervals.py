@@ -137,6 +137,25 @@ def t_ends(estimate: float, se: float, df: float, limits: Limits) -> Ends:
     return ends
 
 
+def long_tail_ends(variation: Variation, origin: float) -> Ends:
+    """The far end of a score that is a distance from `origin`, such as an error size or a mean of positive values.
+
+    Such scores have a long tail, and a sample that misses its few large clusters looks both lower and steadier than
+    it should. Nothing in that sample can show it, so the degrees of freedom are cut beforehand: by up to half, the more
+    the clusters vary in proportion to the score.
+    """
+    estimate = variation.estimate
+    relative = variation.se / abs(estimate - origin)
+    cut = 1 + min(1.0, 10 * relative**2 * (variation.size_df + 1))
+    df = min(variation.df, max(1.0, (len(variation.deviations) - 1) / cut))
+
+    def ends(alpha: float) -> Limits:
+        far = origin + (estimate - origin) * math.exp(min(t_quantile(df, alpha) * relative, 300))
+        return min(estimate, far), max(estimate, far)
+
+    return ends
+
+
 def bootstrap_ends(variation: Variation, replicates: Floats, *, adjusted: bool) -> Ends | None:
     """The percentile interval, or Efron's BCa. No end lies beyond the most extreme resample."""
     ordered = np.sort(replicates)

@@ -62,7 +62,9 @@ def limit_of_agreement(sign: int) -> Build:
             return limit
 
         sums = [weight, total, squares, explained, weight**2, (weight > 0).astype(float), units, units**2]
-        return Sums(sums, formula, weight)
+        statistic = Sums(sums, formula, weight)
+        statistic.origin = centre
+        return statistic
 
     return build
 

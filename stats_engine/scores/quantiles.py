@@ -126,7 +126,15 @@ class Quantile(Ordered):
         # Where the share happens not to vary between clusters, independent units set the least uncertainty.
         units = float(self._sample.cluster_units.sum())
         se = max(self._share_below.se, math.sqrt(self._q * (1 - self._q) / units))
-        return t_ends(self._q, se, self._share_below.df, (0.0, 1.0))
+        logit = t_ends(self._q, se, self._share_below.df, (0.0, 1.0))
+
+        def ends(alpha: float) -> Limits:
+            # The logit scale lengthens the arm towards the median, as it should, but cuts the outer arm too short.
+            low, high = logit(alpha)
+            lean = (2 * self._q - low - high) / 4
+            return max(low + min(lean, 0), 0.0), min(high + max(lean, 0), 1.0)
+
+        return ends
 
     def woodruff(self, alpha: float) -> Limits:
         """Woodruff's interval: that of the share below the quantile, read off the distribution.

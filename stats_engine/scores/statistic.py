@@ -102,6 +102,8 @@ class Statistic(ABC):
     """What each cluster earned. Two systems with the same credit in a cluster have no net difference there."""
     limits: Limits | None = None
     """Where the data narrow those of the kind, as for a mean of values that are never negative."""
+    origin: float | None = None
+    """Set where the score is a spread away from some other value, as a limit of agreement is from the bias."""
     trials: int | None = None
     """Set where the score is a plain count of successes among independent trials."""
     notes: tuple[Problem, ...] = ()

@@ -55,8 +55,19 @@ def test_bca_agrees_with_scipy():
     assert [found.low, found.high] == pytest.approx(theirs, abs=0.08 * found.se)
 
 
-@pytest.mark.parametrize("kind", ["mean", "f1", "rmse", "ccc"])
-def test_the_default_is_at_least_as_wide_as_each_part(kind):
+@pytest.mark.parametrize("kind", ["mean", "rmse", "loa_lower", "loa_upper"])
+def test_a_long_tail_gets_half_the_degrees_of_freedom(kind):
+    table = singles(height=np.linspace(0.1, 3, 12), plate=50.0, camera=50 + np.linspace(-1, 1, 12) ** 3)
+    (found,) = run(table, kind).scores
+    relative = found.se / abs(found.estimate)
+    df = min(found.df, 11 / (1 + min(1, 120 * relative**2)))
+    assert df < 7
+    far = found.low if kind == "loa_lower" else found.high
+    assert far == pytest.approx(found.estimate * np.exp(stats.t.ppf(0.975, df) * relative))
+
+
+@pytest.mark.parametrize("kind", ["bias", "f1", "auc", "ccc"])
+def test_the_default_takes_the_wider_end_of_its_parts(kind):
     default, bca, jackknife = (
         run(study(), kind, inference={"method": method}).scores[0]
         for method in ("corrected_bootstrap", "bca_bootstrap", "cluster_jackknife")
