@@ -10,6 +10,8 @@ from desktop_app.presentation.language import LANGUAGES, _, set_language
 
 
 def build_parser() -> argparse.ArgumentParser:
+    from stats_engine.version import VERSION
+
     parser = argparse.ArgumentParser(
         prog="lacre",
         usage=(
@@ -18,6 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
         ),
         description=_("With no command, Lacre opens its window."),
     )
+    parser.add_argument("--version", action="version", version=f"Lacre {VERSION}")
     commands = parser.add_subparsers(dest="command", required=True, prog="lacre")
     run = commands.add_parser("run", help=_("import data, freeze a protocol, open the test and export"))
     run.add_argument("protocol", type=Path, metavar="PROTOCOL.toml")

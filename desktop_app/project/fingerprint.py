@@ -95,7 +95,7 @@ class _Series:
         kept = np.argpartition(keys, MOST_CELLS)[:MOST_CELLS] if len(keys) > MOST_CELLS else np.arange(len(keys))
         return cls(keys[kept], values[kept], places[kept], trials[kept])
 
-    def likeness(self, old: Sequence[tuple[Hashes, Hashes]], salt: int) -> Likeness:
+    def likeness(self, old: Sequence[tuple[Hashes, Hashes]], salt: int, odds: float) -> Likeness:
         best = Likeness.DIFFERENT
         for old_keys, old_pairs in old:
             shared = _within(_salt(self.keys, salt), old_keys)
@@ -110,7 +110,7 @@ class _Series:
             chance = (np.mean(dealt) * trials + 0.5) / (trials + 1)
             excess = (agreement - chance) / (1 - chance)
             luck = bdtrc(np.floor(agreement * trials) - 1, trials, chance) if excess > 0 else 1
-            if luck < 1e-6 and excess > 0.8:
+            if luck < odds and excess > 0.8:
                 return Likeness.SAME
             if (luck < 1e-6 and excess > 0.1) or (luck < 1e-3 and agreement == 1):
                 best = Likeness.SUSPECT
@@ -166,11 +166,13 @@ class Probe:
         nats = np.bincount(owners, surprise, len(sums)) - gammaln(np.bincount(owners, minlength=len(sums)) + 1)
         return np.asarray(sums[nats > RARE_NATS])
 
-    def likeness(self, old: Fingerprint, salt: int = 0) -> Likeness:
-        """`old` comes from `Fingerprint.from_json`, which leaves each set sorted."""
+    def likeness(self, old: Fingerprint, salt: int = 0, odds: float = 1e-3) -> Likeness:
+        """`odds` is how rare a chance agreement must be to settle it. `old` comes, sorted, from `from_json`."""
         if _within(_salt(self.fingerprint.rare, salt), old.rare).sum() >= 2:
             return Likeness.SAME
-        by_values = max((series.likeness(old.series, salt) for series in self._series), default=Likeness.DIFFERENT)
+        by_values = max(
+            (series.likeness(old.series, salt, odds) for series in self._series), default=Likeness.DIFFERENT
+        )
         shares_units = _within(_salt(self.fingerprint.units, salt), old.units).any()
         return max(by_values, Likeness.SAME_NUMBERS if shares_units else Likeness.DIFFERENT)
 

@@ -69,8 +69,9 @@ def of_keys(frame: pd.DataFrame, columns: Sequence[str | None]) -> Hashes:
 
 
 def row_key_columns(protocol: Protocol) -> list[str]:
-    """With the system and the run, these tell every row from every other."""
-    named = (protocol.columns.seed, protocol.columns.repeat, protocol.columns.rater)
+    """With the system, these tell every row from every other. Monitored runs are taken one at a time."""
+    columns = protocol.columns
+    named = (columns.seed, columns.repeat, columns.rater, None if protocol.runs else columns.run)
     return list(dict.fromkeys([*protocol.unit_key, *protocol.estimand.within_unit, *filter(None, named)]))
 
 

@@ -11,6 +11,9 @@ from desktop_app.project.database import connected
 from desktop_app.project.fingerprint import Fingerprint, Likeness, Probe
 from desktop_app.project.home import home
 
+ODDS = 1e-6
+"""Stricter than inside a project: the register holds many tests, and most have nothing to do with this one."""
+
 
 @contextmanager
 def _register() -> Iterator[tuple[Database, int]]:
@@ -40,6 +43,6 @@ def closest(probe: Probe, own_entries: Container[str]) -> tuple[Likeness, str | 
             if row["hash"] not in own_entries and best[0] < Likeness.SAME:
                 old = Fingerprint.from_json(row["fingerprint"])
                 by_file = Likeness.SUSPECT if probe.same_source(old, salt) else Likeness.DIFFERENT
-                if (likeness := max(probe.likeness(old, salt), by_file)) > best[0]:
+                if (likeness := max(probe.likeness(old, salt, ODDS), by_file)) > best[0]:
                     best = (likeness, row["at"])
     return best

@@ -17,9 +17,11 @@ from desktop_app.project.seal import Draft
 from desktop_app.project.store import Project
 from desktop_app.report.pdf import Painter, Paper
 from desktop_app.ui import preferences
+from desktop_app.ui.remedies import OUTSIDE_THE_PLAN
 from desktop_app.ui.session import Session
 from desktop_app.ui.widgets import ask_to_save
 from desktop_app.workflows import exporting, protocol_files, running
+from desktop_app.workflows.data import import_files, saved_recipe
 from stats_engine.problems import InputError
 from stats_engine.progress import Progress
 
@@ -96,11 +98,17 @@ def show_opened(session: Session, findings: Findings) -> None:
 
 
 def add_run(session: Session, paths: list[Path]) -> None:
-    """The weekly routine. A run that needs a reason is taken to the Freeze step, which asks for one."""
+    """The weekly routine. A run that needs a reason or an amendment is taken to the Freeze step, which asks."""
 
     def failed(error: InputError) -> None:
         if error.problems[0].code in (StepCode.RUN_DIFFERS, StepCode.RUN_COPIED):
             session.step_requested.emit("freeze")
+        elif error.problems[0].code in OUTSIDE_THE_PLAN:
+            session.run(
+                lambda project, progress: import_files(project, paths, saved_recipe(project), progress),
+                lambda _none: session.step_requested.emit("freeze"),
+                label=_("Reading the data…"),
+            )
         elif answers(error.problems[0]):
             session.step_requested.emit("data")
             session.files_offered.emit(paths)

@@ -160,20 +160,17 @@ class FreezePane(Pane):
 
     def _checks(self, found: Checklist) -> list[QWidget]:
         session = self.session
-        to_wizard = partial(session.step_requested.emit, "protocol")
+        shown: list[QWidget] = [Banner(_("The protocol is complete."), "good")] if found.protocol else []
+        for problem in found.problems[:8]:
+            step = "data" if found.protocol and problem.field[:1] in ((), ("import",)) else "protocol"
+            fix = button(_("Fix it"), partial(session.step_requested.emit, step), "link")
+            shown.append(Banner(draft_problem(problem), "error", *(remedies(session, problem) or [fix])))
         if found.protocol is None:
-            return [
-                Banner(draft_problem(p), "error", button(_("Fix it"), to_wizard, "link")) for p in found.problems[:8]
-            ]
-        shown: list[QWidget] = [Banner(_("The protocol is complete."), "good")]
+            return shown
         if session.history.data is None:
             shown.append(
                 Banner(_("There is no data yet. The protocol can be frozen now, and the data added later."), "info")
             )
-        for problem in found.problems[:8]:
-            step = "protocol" if problem.field[:1] not in ((), ("import",)) else "data"
-            fix = button(_("Fix it"), partial(session.step_requested.emit, step), "link")
-            shown.append(Banner(describe(problem), "error", *(remedies(session, problem) or [fix])))
         if found.census:
             shown += [Banner(text, "good") for text in census_sentences(found.census, found.summary)]
             warnings = [*found.advice, *found.census.thin]

@@ -1,6 +1,7 @@
-"""Buttons that put right what the blind check found, each by adding an import step."""
+"""Buttons that put right what the blind check found."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,9 +12,12 @@ from desktop_app.project.store import Project
 from desktop_app.ui.session import Session
 from desktop_app.ui.widgets import button
 from desktop_app.workflows import remedies as use_cases
+from desktop_app.workflows.proposal import with_planned_units
 from stats_engine import Census, Problem, Protocol
-from stats_engine.codes import TableFault
+from stats_engine.codes import ProtocolFault, TableFault
 from stats_engine.progress import Progress
+
+OUTSIDE_THE_PLAN = (TableFault.OUTSIDE_GRID, TableFault.MORE_UNITS_THAN_EXPECTED)
 
 
 def _remedy(session: Session, text: str, work: Callable[[Project, Progress], Draft | None]) -> QWidget:
@@ -24,27 +28,25 @@ def _remedy(session: Session, text: str, work: Callable[[Project, Progress], Dra
 
 
 def remedies(session: Session, problem: Problem) -> list[QWidget]:
-    draft = session.draft
+    draft, is_draft = session.draft, not session.history.freezes
+    if session.history.data is None:
+        return []
     if problem.code == TableFault.UNIT_MISMATCH:
         column, factor = str(problem.details["column"]), float(str(problem.details["factor"]))
         text = _("Multiply by {factor}").format(factor=numbers.plain(factor))
-        return [_remedy(session, text, lambda project, progress: use_cases.convert(project, column, factor, progress))]
-    if problem.code == TableFault.KEY_REPEATED and not session.history.freezes:
+        return [_remedy(session, text, partial(use_cases.convert, column, factor))]
+    if problem.code in OUTSIDE_THE_PLAN:
         return [
             _remedy(
-                session,
-                _("Each row is a unit"),
-                lambda project, progress: use_cases.number_rows(project, draft, progress),
+                session, _("Take the plan from the data"), lambda project, _progress: with_planned_units(project, draft)
             )
         ]
-    if not session.history.freezes and session.history.data and problem.field == ("estimand", "cluster"):
-        return [
-            _remedy(
-                session,
-                _("Every row is independent"),
-                lambda project, progress: use_cases.number_rows(project, draft, progress),
-            )
-        ]
+    if problem.code == TableFault.KEY_REPEATED and is_draft:
+        return [_remedy(session, _("Each row is a unit"), partial(use_cases.number_rows, draft))]
+    if problem.field == ("estimand", "cluster") and is_draft:
+        return [_remedy(session, _("Every row is independent"), partial(use_cases.number_rows, draft))]
+    if "runs" in draft and "run" not in draft.get("columns", {}) and problem.code == ProtocolFault.NEEDS_COLUMN_ROLE:
+        return [_remedy(session, _("Name each run after its file"), partial(use_cases.name_run_after_file, draft))]
     return []
 
 

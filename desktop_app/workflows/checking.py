@@ -10,7 +10,7 @@ from desktop_app.importing import Dataset, locate
 from desktop_app.project.history import History, Thresholds
 from desktop_app.project.store import Project
 from stats_engine import SPLITS, Census, Protocol, check, choose_thresholds, column_uses, row_splits
-from stats_engine.codes import TableFault
+from stats_engine.codes import ProtocolFault, TableFault
 from stats_engine.problems import InputError, Problem
 from stats_engine.progress import Progress, stage, unwatched
 from stats_engine.protocol.model import Score
@@ -64,6 +64,8 @@ def check_table(
     split: str = "test",
 ) -> Checked:
     """Frozen thresholds stay as they are, so a later batch may come without calibration rows. Others are chosen."""
+    if protocol.runs and not protocol.columns.run:
+        raise ProtocolFault.NEEDS_COLUMN_ROLE.error(field=("columns", "run"), role="run")
     cuts = _kept_thresholds(history, protocol)
 
     def with_chosen(names: set[str]) -> Thresholds:

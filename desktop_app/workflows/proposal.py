@@ -3,6 +3,7 @@
 Only a column's name can make it an identifier, and so show it. Of an outcome, only its type is looked at.
 """
 
+import math
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,12 +25,13 @@ SPLIT_LABELS = {
     "test": "test testing holdout prueba teste",
 }
 STATUS_LABELS = {
-    "ok": "ok success scored done",
+    "ok": "ok scored",
     "excluded": "excluded excluido",
     "unscorable": "unscorable",
     "timeout": "timeout timed out",
-    "failed": "failed fail error fallo falha erro",
+    "failed": "failed error fallo falha erro",
 }
+LOWER_IS_BETTER = "error erro loss perdida perda time tiempo tempo latency latencia cost coste custo"
 WITHOUT_DATA: dict[str, tuple[list[str], list[str], dict[str, str], list[tuple[str, dict[str, str]]]]] = {
     "compare": (
         ["athlete"],
@@ -160,7 +162,12 @@ class _Table:
     def assign(self, draft: Draft, template: str | None) -> None:
         columns = {role: column for role in ("system", "seed") if (column := self.named(role))}
         for role, key, known in (("split", "splits", SPLIT_LABELS), ("status", "statuses", STATUS_LABELS)):
-            if meanings := self.meanings(column := self.named(role), known):
+            # With nothing else that could be the outcome, a column of "ok" and "failed" is the outcome itself.
+            is_outcome = role == "status" and not any(
+                (self.kinds[c] in ("number", "boolean") and not noun_of(c)) or c == self.outcome("prediction")
+                for c in self.free
+            )
+            if (meanings := self.meanings(column := self.named(role), known)) and not is_outcome:
                 columns[role] = column or ""
                 draft |= {key: other} if (other := {k: v for k, v in meanings.items() if k != v}) else {}
                 self.splits |= set(meanings.values())
@@ -220,7 +227,7 @@ class _Table:
         if "seed" in columns:
             draft["expected"] = {"seeds": self.labels(columns["seed"])}
         if "runs" in draft:
-            draft.setdefault("expected", {}).update(planned_units(self.project, draft))
+            draft |= with_planned_units(self.project, draft)
         taken = {*cluster, *unit, *frames, *columns.values()}
         self.free = [
             column
@@ -230,6 +237,7 @@ class _Table:
 
     def outcome(self, role: str) -> str | None:
         found = [column for column in self.free if set(words_of(column)) & set(OUTCOME_WORDS[role].split())]
+        found = [column for column in found if role == "prediction" or column != self.outcome("prediction")]
         return found[-1 if role == "value" else 0] if found else None
 
     def shape(self, column: str) -> str:
@@ -241,6 +249,12 @@ class _Table:
                 return "binary" if whole else "probability"
             return "grade" if whole and np.abs(values).max() <= 7 else "number"
         return "number" if self.kinds[column] == "number" else "text"
+
+    def single_score(self, value: str) -> Draft:
+        if not value or self.shape(value) in ("binary", "text"):
+            return new_score("proportion", **({"value": value} if value else {}))
+        lower = set(words_of(value)) & set(LOWER_IS_BETTER.split())
+        return new_score("mean", value=value) | ({"direction": "lower"} if lower else {})
 
     def scores(self) -> list[Draft]:
         reference, prediction = self.outcome("reference"), self.outcome("prediction")
@@ -258,13 +272,7 @@ class _Table:
                 measured[::-1] if prediction == measured[0] or reference == measured[1] else measured
             )
         if not (reference and prediction) or reference == prediction:
-            value = self.outcome("value") or (measured or self.free or [""])[-1]
-            return [
-                new_score(
-                    "mean" if value and self.shape(value) not in ("binary", "text") else "proportion",
-                    **({"value": value} if value else {}),
-                )
-            ]
+            return [self.single_score(self.outcome("value") or (measured or self.free or [""])[-1])]
         pair = {"reference": reference, "prediction": prediction}
         truth, call = self.shape(reference), self.shape(prediction)
         if truth in ("binary", "text") and call not in ("binary", "text"):
@@ -280,17 +288,14 @@ class _Table:
         return [new_score(kind, **pair) for kind, _inputs in WITHOUT_DATA["agreement"][3]]
 
 
-def planned_units(project: Project, draft: Draft) -> Draft:
-    """The `[expected]` keys for a run like the data's first: the full grid where it nearly is one, else a count."""
+def with_planned_units(project: Project, draft: Draft) -> Draft:
+    """Expects the units of the data's first run: as the full grid where it nearly is one, else as a count."""
     estimand, run = draft.get("estimand", {}), draft.get("columns", {}).get("run")
     keys = list(dict.fromkeys([*estimand.get("cluster", []), *estimand.get("unit", [])]))
     frame = project.frame(dict.fromkeys([*keys, *filter(None, [run])], "identifier"))
     frame = frame[frame[run] == frame[run].iloc[0]] if run else frame
     grid = {column: [str(label) for label in frame[column].dropna().unique()] for column in keys}
-    found = distinct(frame, keys)
-    return (
-        {"grid": grid}
-        if np.prod([float(len(labels)) for labels in grid.values()]) <= 2 * found
-        and max(map(len, grid.values()), default=0) <= 5000
-        else {"units": found}
-    )
+    found, sizes = distinct(frame, keys), [len(labels) for labels in grid.values()]
+    plan = {"grid": grid} if math.prod(sizes) <= 2 * found and max(sizes, default=0) <= 5000 else {"units": found}
+    seeds = {key: value for key, value in draft.get("expected", {}).items() if key == "seeds"}
+    return draft | {"expected": seeds | plan}

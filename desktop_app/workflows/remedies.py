@@ -1,6 +1,7 @@
 """Import steps that answer a finding of the blind check."""
 
-from desktop_app.importing.recipe import RowNumber
+from desktop_app.importing import resolve_column
+from desktop_app.importing.recipe import FromFileNames, RowNumber
 from desktop_app.presentation.language import _
 from desktop_app.project.seal import Draft
 from desktop_app.project.store import Project
@@ -8,18 +9,28 @@ from desktop_app.workflows.data import apply_recipe
 from stats_engine.progress import Progress
 
 
-def convert(project: Project, column: str, factor: float, progress: Progress) -> None:
+def _free_name(project: Project, name: str) -> str:
+    while resolve_column(project.dataset().info, name):
+        name += " 2"
+    return name
+
+
+def convert(column: str, factor: float, project: Project, progress: Progress) -> None:
     apply_recipe(project, project.dataset().info.recipe.with_scale(column, factor), progress)
 
 
-def number_rows(project: Project, draft: Draft, progress: Progress) -> Draft:
+def number_rows(draft: Draft, project: Project, progress: Progress) -> Draft:
     """Makes each row a unit or, if the draft has no cluster, a cluster. Systems then pair by their rows' order."""
     info, estimand, roles = project.dataset().info, draft.get("estimand", {}), draft.get("columns", {})
-    name = _("row")
-    while any(column.name.casefold() == name for column in info.columns):
-        name += "_"
+    name = _free_name(project, _("row"))
     apart = [roles[role] for role in ("system", "seed", "repeat", "rater", "run") if role in roles]
     within = (*estimand.get("cluster", []), *estimand.get("unit", []), *apart)
     apply_recipe(project, info.recipe.with_step(RowNumber(column=name, within=within)), progress)
     role = "unit" if estimand.get("cluster") else "cluster"
     return draft | {"estimand": estimand | {role: [*estimand.get(role, []), name]}}
+
+
+def name_run_after_file(draft: Draft, project: Project, progress: Progress) -> Draft:
+    name = _free_name(project, "run")
+    apply_recipe(project, project.dataset().info.recipe.with_step(FromFileNames(column=name)), progress)
+    return draft | {"columns": draft.get("columns", {}) | {"run": name}}

@@ -8,7 +8,6 @@ from desktop_app.presentation import terms
 from desktop_app.presentation.language import _
 from desktop_app.presentation.prose import resampling_sentence
 from desktop_app.project.seal import OUTCOME_ROLES, Draft, roles
-from desktop_app.project.store import Project
 from desktop_app.ui.wizard.questions import (
     Action,
     Box,
@@ -21,7 +20,7 @@ from desktop_app.ui.wizard.questions import (
     value_at,
     with_value,
 )
-from desktop_app.workflows.proposal import planned_units, propose
+from desktop_app.workflows.proposal import propose, with_planned_units
 from stats_engine.protocol.model import PRESET_RESAMPLES, Estimand, Inference, Runs, Support
 
 
@@ -222,11 +221,6 @@ def support_page(draft: Draft, known: Known) -> list[Box]:
     return [Box([forecast]), Box(items, more)]
 
 
-def _expect_as_in_data(project: Project, draft: Draft) -> Draft:
-    seeds = {key: value for key, value in draft.get("expected", {}).items() if key == "seeds"}
-    return with_value(draft, ("expected",), seeds | planned_units(project, draft))
-
-
 def _expected(draft: Draft, known: Known) -> list[Question | Action]:
     keys = dict.fromkeys(
         [*(value_at(draft, ("estimand", "cluster")) or ()), *(value_at(draft, ("estimand", "unit")) or ())]
@@ -255,7 +249,7 @@ def _expected(draft: Draft, known: Known) -> list[Question | Action]:
         )
         for column in keys
     ]
-    return [count, *grid, *([Action(_("Take the plan from the data"), _expect_as_in_data)] if known.columns else [])]
+    return [count, *grid, *([Action(_("Take the plan from the data"), with_planned_units)] if known.columns else [])]
 
 
 def missing_page(draft: Draft, known: Known) -> list[Box]:

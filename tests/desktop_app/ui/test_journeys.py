@@ -150,6 +150,31 @@ def test_repeated_runs(analyst, tmp_path, record_property):
     analyst.tab("Evidence")
     assert "Wrong rubric" in analyst.text()
 
+    analyst.drop(own_copy(tmp_path, "runs", "new prompts.csv", 6))
+    analyst.click("Take the plan from the data")
+    analyst.type("Why does the protocol change?", "Four new prompts")
+    analyst.click("Amend and freeze")
+    analyst.click("Log the run")
+    assert [delta.panel_changed for delta in analyst.session.findings.results.run_deltas] == [False, True]
+
+
+def test_athletes_measured_again_are_tracked_with_runs_named_after_their_files(analyst, tmp_path):
+    rows = pd.read_csv(own_copy(tmp_path, "agreement"))[["athlete", "session", "attempt", "plate_cm"]]
+    for session, name in ((1, "March"), (2, "May")):
+        rows[rows["session"] == session].drop(columns="session").to_csv(tmp_path / f"{name}.csv", index=False)
+    analyst.drop(tmp_path / "March.csv")
+    state_the_question(analyst)
+    analyst.tab("Runs")
+    analyst.click("The same measurement is repeated over time")
+    analyst.go("freeze")
+    analyst.click("Name each run after its file")
+    analyst.click("Freeze")
+    analyst.click("Log the run")
+    analyst.drop(tmp_path / "May.csv")
+    (delta,) = analyst.session.findings.results.run_deltas
+    means = rows.groupby("session")["plate_cm"].mean()
+    assert (delta.run, delta.inferential, delta.estimate) == ("May", True, pytest.approx(means[2] - means[1]))
+
 
 def test_the_runs_example_shows_its_story_and_any_two_runs(analyst):
     analyst.click("example-runs")
