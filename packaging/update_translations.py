@@ -3,19 +3,41 @@
 python packaging/update_translations.py
 """
 
+import ast
 import io
+import tomllib
 from pathlib import Path
 
 from babel.messages import Catalog, pofile
-from babel.messages.extract import extract_from_dir
+
+from desktop_app.presentation.templates import reworded
 
 ROOT = Path(__file__).parent.parent
 LOCALES = {"es": "es", "pt": "pt_BR"}
 
 
 def source_messages() -> list[str | tuple[str, ...]]:
-    """Every message in the source, in the order of the files; a plural is a pair."""
-    return list(dict.fromkeys(message for _file, _line, message, *_rest in extract_from_dir(ROOT / "desktop_app")))
+    """Every message in the source and in the examples' protocols; a plural is a pair.
+
+    Babel's own extractor misses calls inside f-strings on Python 3.11.
+    """
+    found: list[str | tuple[str, ...]] = []
+    for path in sorted((ROOT / "desktop_app").rglob("*.py")):
+        calls = (node for node in ast.walk(ast.parse(path.read_text("utf-8"))) if isinstance(node, ast.Call))
+        for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
+            texts = tuple(
+                arg.value for arg in call.args if isinstance(arg, ast.Constant) and isinstance(arg.value, str)
+            )
+            if texts and getattr(call.func, "id", "") in ("_", "N_", "ngettext"):
+                found.append(texts if len(texts) > 1 else texts[0])
+
+    def note(text: str) -> str:
+        found.append(text)
+        return text
+
+    for path in sorted((ROOT / "resources" / "examples").rglob("*.toml")):
+        reworded(tomllib.loads(path.read_text("utf-8")), note)
+    return list(dict.fromkeys(found))
 
 
 def update(language: str) -> None:

@@ -50,6 +50,10 @@ def rough(number: float) -> str:
     return fixed(number, precision(Interval(estimate=number)))
 
 
+def threshold(value: float) -> str:
+    return plain(float(f"{value:.6g}"))
+
+
 def percent(share: float, decimals: int = 0, *, signed: bool = False) -> str:
     return _("{number}%").format(number=fixed(100 * share, decimals, signed=signed))
 

@@ -21,11 +21,11 @@ def plan_blocks(assumptions: Assumptions, plan: Plan) -> list[Block]:
     names = {"power": numbers.percent(assumptions.power), "effect": numbers.plain(assumptions.effect)}
     if plan.clusters_needed is None:
         text = _(
-            "No practical number of clusters gives an {power} chance of showing a difference of {effect}."
+            "No practical number of clusters gives a chance of {power} of showing a difference of {effect}."
         ).format_map(names)
     else:
         text = _(
-            "You need about {clusters} clusters for an {power} chance of showing a difference of {effect}."
+            "You need about {clusters} clusters for a chance of {power} of showing a difference of {effect}."
         ).format(clusters=numbers.count(plan.clusters_needed), **names)
 
     def curve(title: str, values: list[float], marks: tuple[Mark, ...] = ()) -> XYPlot:

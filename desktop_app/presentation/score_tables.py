@@ -131,7 +131,7 @@ def score_table(findings: Findings, title: str, results: Sequence[ScoreResult], 
             Cell(numbers.fixed(size, 1), size) if weighted and size is not None else "",
             whole(excluded),
             whole(missing.expected - missing.scored - missing.excluded),
-            "" if result.threshold is None else Cell(numbers.rough(result.threshold), result.threshold),
+            "" if result.threshold is None else Cell(numbers.threshold(result.threshold), result.threshold),
             mark,
         ]
         rows.append((cells, target_of(result)))

@@ -1,5 +1,8 @@
 """The five kinds of study that the start screen offers. Each has a bundled example of the same name."""
 
+from collections.abc import Callable
+from typing import Any
+
 from desktop_app.presentation.language import N_
 
 TEMPLATES = {
@@ -12,3 +15,13 @@ TEMPLATES = {
     "target": (N_("One score against a target"), N_("A success rate or an error, overall and by group.")),
     "runs": (N_("Repeated LLM runs"), N_("Prompts, models and repeats, tracked from week to week under STATS-1.0.")),
 }
+_PROSE_KEYS = ("title", "population", "dataset_view", "reference_tier", "name", "score")
+
+
+def reworded(spec: Any, translate: Callable[[str], str]) -> Any:
+    """An example's protocol with its prose translated. Its columns and labels stay as its data has them."""
+    if isinstance(spec, dict):
+        return {
+            key: translate(value) if key in _PROSE_KEYS else reworded(value, translate) for key, value in spec.items()
+        }
+    return [reworded(item, translate) for item in spec] if isinstance(spec, list) else spec

@@ -79,7 +79,7 @@ STATES = {
     "ruled_out": N_("Ruled out"),
 }
 COMBINATIONS = {"mean": N_("Mean"), "median": N_("Median"), "majority": N_("Majority")}
-WEIGHTINGS = {"none": N_("None"), "linear": N_("Linear"), "quadratic": N_("Quadratic")}
+WEIGHTINGS = {"none": N_("Unweighted"), "linear": N_("Linear"), "quadratic": N_("Quadratic")}
 SCALES = {"interval": N_("Measurements"), "ordinal": N_("Ordered grades"), "nominal": N_("Unordered classes")}
 STATUSES = {
     "confirmatory": N_("Confirmatory"),

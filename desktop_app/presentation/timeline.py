@@ -85,11 +85,11 @@ def entry_sentence(entry: Entry[events.Event], history: History) -> str:
         case events.DraftKept():
             parts = [_("Draft protocol kept for a quick look.")]
         case events.ThresholdsFrozen():
-            cuts = [
-                f"{subject(c.score, c.system, c.seed)} {numbers.rough(c.value)}"
-                for c in history.thresholds.get(entry.number, ())
+            cuts = history.thresholds.get(entry.number, ())
+            listed = [f"{subject(c.score, c.system, c.seed)} {numbers.threshold(c.value)}" for c in cuts[:6]]
+            parts = [
+                _("Thresholds frozen: {thresholds}.").format(thresholds="; ".join(listed + ["…"] * (len(cuts) > 6)))
             ]
-            parts = [_("Thresholds frozen: {thresholds}.").format(thresholds=numbers.listing(cuts, 6))]
         case events.Opened():
             parts = _opened(entry, history)
         case events.Computed():
@@ -173,7 +173,7 @@ def threshold_table(thresholds: Thresholds) -> Table:
                 c.score,
                 c.system or "",
                 c.seed or "",
-                Cell(numbers.plain(float(f"{c.value:.6g}")), c.value),
+                Cell(numbers.threshold(c.value), c.value),
                 threshold_source(c),
                 whole(c.units) if c.units else "",
             ],

@@ -1,6 +1,7 @@
 """What the panes share while a project is open: its latest snapshot, the draft protocol, and the way to run work."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -75,11 +76,12 @@ class Session(QObject):
         if self.findings and self.history.faults:
             self.findings = self.findings.in_doubt(self.history)
         if before.dataset != self.history.dataset:
-            self.run(lambda project, _progress: project.setting("draft"), self._take_proposal)
+            self.run(lambda project, _progress: project.setting("draft"), partial(self._take_proposal, self.draft))
         self.changed.emit()
 
-    def _take_proposal(self, draft: Draft | None) -> None:
-        if draft and draft != self.draft:
+    def _take_proposal(self, before: Draft, draft: Draft | None) -> None:
+        """New data may have come with a new proposal. An edit made meanwhile wins."""
+        if draft and self.draft is before and draft != before:
             self.draft = draft
             self.changed.emit()
 

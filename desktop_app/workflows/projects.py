@@ -1,6 +1,5 @@
 """Starting, reopening and copying projects."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from desktop_app.importing import Recipe
 from desktop_app.presentation.language import _
-from desktop_app.presentation.templates import TEMPLATES
+from desktop_app.presentation.templates import TEMPLATES, reworded
 from desktop_app.project import database
 from desktop_app.project.codes import FileCode
 from desktop_app.project.findings import Findings, stored_findings
@@ -21,6 +20,7 @@ from desktop_app.workflows.opening import Declared
 from desktop_app.workflows.proposal import template_draft
 from desktop_app.workflows.protocol_files import read_protocol_file
 from desktop_app.workflows.running import check_files, run
+from stats_engine import Protocol
 from stats_engine.problems import InputError
 from stats_engine.progress import Progress, stage
 
@@ -67,8 +67,8 @@ def start_template(template: str, person: str) -> Resumed:
     return resume(project, "data")
 
 
-def example_files(folder: Path) -> Sequence[Path]:
-    return sorted(folder.glob("*.csv"))
+def _example_protocol(path: Path) -> Protocol:
+    return Protocol.from_dict(reworded(read_protocol_file(path)[0].to_dict(), _))
 
 
 def start_example(template: str, person: str, progress: Progress) -> Resumed:
@@ -78,17 +78,16 @@ def start_example(template: str, person: str, progress: Progress) -> Resumed:
     """
     folder = resource("examples", template)
     project = _create(_("Example - {name}").format(name=_(TEMPLATES[template][0])), person)
-    protocol, recipe = read_protocol_file(folder / "protocol.toml")
-    files = example_files(folder)
+    protocol, files = _example_protocol(folder / "protocol.toml"), sorted(folder.glob("*.csv"))
     if protocol.runs is None:
         project.save_settings(template=template, draft=protocol.to_dict())
-        import_files(project, files[:1], recipe or Recipe(), progress)
+        import_files(project, files, Recipe(), progress)
         return resume(project, "data")
     for done, path in enumerate(files):
         step = stage(progress, done / len(files), (done + 1) / len(files))
         if (amended := path.with_suffix(".toml")).exists():
-            protocol, recipe = read_protocol_file(amended)
-        checked = check_files(project.history, protocol, [path], recipe or Recipe(), stage(step, 0, 0.5))
+            protocol = _example_protocol(amended)
+        checked = check_files(project.history, protocol, [path], Recipe(), stage(step, 0, 0.5))
         run(project, checked, [path], Declared(), stage(step, 0.5, 1), _("The set of prompts changed"))
     return resume(project, "runs")
 

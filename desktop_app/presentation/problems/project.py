@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from desktop_app.presentation import terms
 from desktop_app.presentation.language import N_, _
-from desktop_app.presentation.numbers import plain, rough
+from desktop_app.presentation.numbers import plain, threshold
 from desktop_app.project.codes import AdviceCode, FaultCode, FileCode, StatusCode, StepCode
 from stats_engine.problems import Problem
 
@@ -18,7 +18,7 @@ def _threshold_changed(problem: Problem) -> str:
     before, after = (problem.details[key] for key in ("before", "after"))
     assert isinstance(before, float | int)
     assert isinstance(after, float | int)
-    show = plain if rough(before) == rough(after) else rough
+    show = plain if threshold(before) == threshold(after) else threshold
     return _("the threshold changed from {before} to {after} after opening {opening}.").format(
         before=show(before), after=show(after), opening=problem.details["opening"]
     )

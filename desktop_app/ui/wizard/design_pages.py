@@ -368,7 +368,7 @@ def runs_page(draft: Draft, known: Known) -> list[Box]:
             ("runs", "preset"),
             "choice",
             _("Which standard applies?"),
-            options=[("STATS-1.0", _("STATS-1.0, with 500 resamples")), (None, _("None"))],
+            options=[("STATS-1.0", _("STATS-1.0, with 500 resamples")), (None, _("No standard"))],
         ),
     ]
     panel = Question(

@@ -62,7 +62,7 @@ def test_a_protocol_frozen_before_any_data_gets_its_thresholds_at_the_opening(be
 def test_a_changed_threshold_is_exploratory_for_good_and_spares_other_results(bench):
     first = bench.run(None, fixed_at(0.5))
     changed = bench.run(None, fixed_at(0.62))
-    assert sentence(bench) == "Exploratory: the threshold changed from 0.500 to 0.620 after opening 1."
+    assert sentence(bench) == "Exploratory: the threshold changed from 0.5 to 0.62 after opening 1."
     assert {(s["score"], s["status"]) for s in changed["scores"]} == {
         ("accuracy", "exploratory"),
         ("auc", "confirmatory"),

@@ -54,7 +54,11 @@ def numbers_of(results):
         for part in (*(score["seeds"] or {}).get("per_seed", ()), *(score["raters"] or {}).get("per_rater", ())):
             yield from interval(part)
         yield from interval((score["raters"] or {}).get("agreement"))
-        yield from ((sd, sd / 15) for key in ("within_sd", "between_sd") if (sd := (score["seeds"] or {}).get(key)))
+        if seeds := score["seeds"]:
+            yield from interval({"estimate": seeds["within_sd"]})
+            yield from interval(
+                {"estimate": seeds["between_sd"], "low": seeds["between_low"], "high": seeds["between_high"]}
+            )
     for comparison in results["comparisons"]:
         yield from interval(comparison["absolute"])
         yield from interval(comparison["relative"], 100, ("estimate", "low", "high"))
