@@ -14,6 +14,7 @@ from stats_engine.problems import Code, Detail, InputError, Problem
 from stats_engine.protocol.model import as_label
 
 ROWS_NAMED = 5
+FEW_LABELS = 300
 LARGEST_NUMBER = 1e60
 """Fourth powers of deviations must not overflow."""
 
@@ -100,12 +101,14 @@ def _encode(column: "pd.Series[Any]") -> Coded:
     else:
         codes, values = pd.factorize(column)
     if values.dtype.kind not in "iufb":
-        if not isinstance(values.dtype, pd.StringDtype):
-            values = pd.Index([label_text(value) for value in values], dtype="str")
-        values = values.str.strip()
-        values = values.where(values != "")
+        # A few labels are quicker as Python strings. Millions must stay in Arrow, which frees the interpreter lock.
+        if isinstance(values.dtype, pd.StringDtype) and len(values) > FEW_LABELS:
+            values = values.str.strip()
+            values = values.where(values != "")
+        else:
+            values = pd.Index([label_text(value).strip() or None for value in values.tolist()], dtype=object)
     ranks, distinct = pd.factorize(values, sort=True)
-    return Coded(np.append(ranks, -1).astype(np.int32)[codes.astype(np.intp, copy=False)], pd.Index(distinct))
+    return Coded(np.append(ranks, -1).astype(np.int32)[codes.astype(np.intp, copy=False)], distinct)
 
 
 class Table:

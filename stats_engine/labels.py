@@ -75,13 +75,16 @@ def _one_against_rest(study: Study, score: Score, columns: list[_Column], positi
         for index, label in enumerate(column.labels)
         if index != place
     }
-    notes: tuple[Problem, ...] = ()
-    if max(places) < 0 and others:
+    if max(places) < 0 and len(others) > 1:
         anywhere = [label for column in columns for label in study.table.coded(column.name).present()[1]]
         # One label alone may be a study with no successes. Several without the positive one point to a typing slip.
-        if len(others) > 1 and positive.casefold() not in map(str.casefold, anywhere):
+        if positive.casefold() not in map(str.casefold, anywhere):
             raise TableFault.POSITIVE_UNKNOWN.error(column=columns[0].name, score=score.name, positive=positive)
-        notes = (Note.POSITIVE_NEVER_OCCURS.problem(column=columns[0].name, positive=positive),)
+    notes = tuple(
+        Note.POSITIVE_NEVER_OCCURS.problem(column=column.name, positive=positive)
+        for column, place in zip(columns, places, strict=True)
+        if place < 0 and column.labels
+    )
     codes = [
         column.coding([int(index == place) for index in range(len(column.labels))])
         for column, place in zip(columns, places, strict=True)
@@ -93,7 +96,8 @@ def _check_pair(study: Study, score: Score, reference: _Column, prediction: _Col
     def fractional(label: str) -> bool:
         return as_number(label) % 1 > 0
 
-    if any(map(fractional, prediction.labels)) and not any(map(fractional, reference.labels)):
+    graded = len(reference.labels) == 2 and sum(not math.isnan(as_number(label)) for label in prediction.labels) > 3
+    if graded or (any(map(fractional, prediction.labels)) and not any(map(fractional, reference.labels))):
         raise TableFault.PREDICTION_NEEDS_THRESHOLD.error(column=prediction.name, score=score.name)
     if not reference.labels or not prediction.labels:
         return

@@ -1,8 +1,9 @@
 """One score of one system on one set of units: the estimate with its interval, or what it lacks."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from stats_engine.analyses import missing, support
@@ -10,7 +11,7 @@ from stats_engine.analyses.cohorts import Cohort
 from stats_engine.analyses.fits import Bench, Fit, Part, fit_pass, resample, uncertainty
 from stats_engine.analyses.seeds import seed_notes, seed_variation
 from stats_engine.arrays import Floats, finite
-from stats_engine.codes import Note
+from stats_engine.codes import Note, Shortfall
 from stats_engine.inference.intervals import Uncertainty
 from stats_engine.problems import Problem
 from stats_engine.progress import Meter
@@ -18,6 +19,8 @@ from stats_engine.protocol.model import Score
 from stats_engine.results import SeedScore, SeedVariation
 from stats_engine.scores.statistic import Sample
 from stats_engine.study import Pass
+
+FEW_RESULTS = (Shortfall.TOO_FEW_CLUSTERS, Shortfall.TOO_FEW_UNITS)
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Finding:
         fields: dict[str, Any] = {**self.count._asdict(), "notes": tuple(self.notes)}
         if self.found is None:
             return fields | {"not_estimable": self.shortfall and self.shortfall.code, "shortfall": self.shortfall}
-        return fields | dict(self.found.interval(alpha)) | {"df": finite(self.found.df)}
+        return fields | self.found.fields(alpha) | {"df": finite(self.found.df)}
 
 
 def checked_part(score: Score, source: Pass, sample: Sample, needed: support.Minimum, meter: Meter) -> Part | Problem:
@@ -47,7 +50,11 @@ def checked_part(score: Score, source: Pass, sample: Sample, needed: support.Min
 
 
 class Assessment:
-    """Seeds with too little support of their own are left out of the mean, and named."""
+    """A seed with too few results is left out of the mean, and named: the worst case covers it.
+
+    A seed that has its results but no score, such as one that never says "positive", makes the mean NotEstimable,
+    since leaving it out would flatter the system.
+    """
 
     def __init__(self, cohort: Cohort, score: Score, needed: support.Minimum, bench: Bench) -> None:
         self.cohort, self.score, self._bench = cohort, score, bench
@@ -57,10 +64,14 @@ class Assessment:
             self.checked.append(checked_part(score, source, sample, needed, bench.meter))
             bench.meter.tick()
 
+    @property
+    def _blocking(self) -> list[Problem]:
+        return [one for one in self.checked if isinstance(one, Problem) and one.code not in FEW_RESULTS]
+
     @cached_property
     def _scored_fit(self) -> Fit | None:
         parts = [part for part in self.checked if isinstance(part, Part)]
-        return Fit(self.score, self.cohort.roll, parts) if parts else None
+        return Fit(self.score, self.cohort.roll, parts) if parts and not self._blocking else None
 
     @cached_property
     def cases(self) -> missing.Cases | None:
@@ -78,17 +89,17 @@ class Assessment:
     def _replicates(self) -> list[Floats] | None:
         return resample(self.fit, self._bench) if self.fit else None
 
-    def _lacking(self, places: Iterable[int]) -> tuple[support.Count, Problem]:
-        """The support and the shortfall of the fullest of these passes."""
-        fullest = max(places, key=lambda place: support.count(self.cohort.samples[place]))
-        faults = [self.checked[fullest], *(part.fault for part in (self.cases.worst.parts if self.cases else ()))]
-        problem = next(fault for fault in faults if isinstance(fault, Problem))
-        return support.count(self.cohort.samples[fullest]), problem
+    def _shortfall(self, places: Sequence[int]) -> Problem:
+        """Of these passes' shortfalls, that of the fullest."""
+        faults = [(support.count(self.cohort.samples[place]), self.checked[place]) for place in places]
+        ranked = [fault for _, fault in sorted(faults, key=lambda one: one[0], reverse=True)]
+        filled = (part.fault for part in (self.cases.worst.parts if self.cases else ()))
+        return next(fault for fault in chain(ranked, filled) if isinstance(fault, Problem))
 
     @property
     def shortfall(self) -> Problem:
         """Why there is no fit."""
-        return self._lacking(range(len(self.cohort.passes)))[1]
+        return self._shortfall(range(len(self.checked)))
 
     @cached_property
     def overall(self) -> Finding:
@@ -104,13 +115,19 @@ class Assessment:
 
     def _one_seed(self, seed: str | None) -> Finding:
         own = [place for place, one in enumerate(self.cohort.passes) if one.seed == seed]
-        if self.fit is None or (places := self.fit.seeds.get(seed)) is None:
-            count, shortfall = self._lacking(own)
-            return Finding(count, shortfall=shortfall)
-        replicates = self._replicates and [self._replicates[place] for place in places]
-        found, notes = uncertainty(self.fit.only(places), self._bench, replicates)
+        count = max(support.count(self.cohort.samples[place]) for place in own)
+        checked = [self.checked[place] for place in own]
+        parts = [part for part in checked if isinstance(part, Part)]
+        if self.fit and (places := self.fit.seeds.get(seed)):
+            fit, replicates = self.fit.only(places), self._replicates and [self._replicates[place] for place in places]
+        elif parts and not any(one in self._blocking for one in checked if isinstance(one, Problem)):
+            fit = Fit(self.score, self.cohort.roll, parts)
+            replicates = resample(fit, self._bench)
+        else:
+            return Finding(count, shortfall=self._shortfall(own))
+        found, notes = uncertainty(fit, self._bench, replicates)
         self._bench.meter.tick()
-        return Finding(max(support.count(self.cohort.samples[place]) for place in own), found, notes=notes)
+        return Finding(count, found, notes=notes)
 
     def seeds(self) -> SeedVariation | None:
         passes, alpha = self.cohort.passes, self._bench.alpha

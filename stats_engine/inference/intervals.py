@@ -93,9 +93,12 @@ class Uncertainty:
     df: float
     ends: Ends
 
-    def interval(self, alpha: float) -> Interval:
+    def fields(self, alpha: float) -> dict[str, float | None]:
         low, high = self.ends(alpha)
-        return Interval(estimate=finite(self.estimate), low=finite(low), high=finite(high), se=finite(self.se))
+        return {"estimate": finite(self.estimate), "low": finite(low), "high": finite(high), "se": finite(self.se)}
+
+    def interval(self, alpha: float) -> Interval:
+        return Interval(**self.fields(alpha))
 
     def mapped(self, shift: float, factor: float = 1.0) -> "Uncertainty":
         """Of `(estimate + shift) * factor`, for a positive factor."""
@@ -179,7 +182,8 @@ def bootstrap_ends(variation: Variation, replicates: Floats, *, adjusted: bool) 
         share = float(special.ndtr(bias + (bias + z) / stretch)) if stretch > 0 else float(z > 0)
         place = min(max(share * (count + 1) - 1, 0), count - 1)
         lower = min(int(place), count - 2)
-        return float(ordered[lower] + (place - lower) * (ordered[lower + 1] - ordered[lower]))
+        below, above = ordered[lower : lower + 2].tolist()
+        return float(below + (place - lower) * (above - below))
 
     def ends(alpha: float) -> Limits:
         z = float(special.ndtri(alpha / 2))

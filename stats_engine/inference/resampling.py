@@ -94,7 +94,9 @@ class Resampler:
         step = max(1, WORKING_CELLS // clusters)
         for start in range(0, columns, step):
             width = min(step, columns - start)
-            drawn = stream.integers(0, clusters, (clusters, width)) * width + np.arange(width)
+            drawn = stream.integers(0, clusters, (clusters, width))
+            drawn *= width
+            drawn += np.arange(width)
             tally = np.bincount(drawn.ravel(), minlength=clusters * width)
             counts[:clusters, start : start + width] = tally.reshape(clusters, width)
             self.meter.tick()

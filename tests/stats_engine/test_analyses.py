@@ -46,6 +46,13 @@ def test_a_missing_seed_is_missing_results_and_two_seeds_speak_for_themselves():
     assert run(seeded([0]), "mean", columns=SEEDED).scores[0].seeds.between_sd is None
 
 
+def test_a_collapsed_seed_is_not_quietly_left_out():
+    table = seeded([0, 0, 0]).assign(call=lambda t: t.call * (t.seed != 2))
+    (found,) = run(table, "mcc", columns=SEEDED).scores
+    assert found.not_estimable == "score_undefined"
+    assert [one.not_estimable for one in found.seeds.per_seed] == [None, "score_undefined", None]
+
+
 def test_identical_seeds_are_flagged():
     table = seeded([0, 1])
     notes = run(pd.concat([table, table[table.seed == 1].assign(seed=7)]), "mean", columns=SEEDED).scores[0].notes

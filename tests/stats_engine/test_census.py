@@ -76,8 +76,9 @@ REFUSALS = [
         tuple(range(len(TABLE), len(TABLE) + 5)),
     ),
     ("prediction_needs_threshold", TABLE, protocol(score("accuracy", prediction="probability")), ()),
+    ("prediction_needs_threshold", TABLE.assign(call=TABLE.attempt % 5 + 1), protocol("accuracy"), ()),
     ("labels_not_ordered", worded, protocol(score("kappa", weighting="linear")), ()),
-    ("too_many_labels", study(size=250).assign(call=lambda t: t.attempt), protocol("kappa"), ()),
+    ("too_many_labels", study(size=250).assign(label=lambda t: t.attempt), protocol("kappa"), ()),
     ("not_a_probability", cell("probability", 80), protocol("brier"), (3,)),
     ("outside_declared_range", cell("height", 99), protocol(score("mean", range=[0, 50])), (3,)),
     ("denominator_negative", cell("plate", -1), protocol("ratio"), (3,)),
@@ -105,9 +106,7 @@ def test_refusal(code, table, plan, rows):
     assert (problem.code, problem.rows) == (code, rows)
     assert faults(evaluate, table, plan) == (problem,)
     assert not rows or problem.details["column"] in table
-    assert not any(
-        word in describe(problem).split("“") or f" {word}" in describe(problem) for word in ("foul", "valid,")
-    )
+    assert "foul" not in describe(problem) + problem.model_dump_json()
 
 
 @pytest.mark.parametrize("factor", [100, 0.01, 10, 1000, 2.54, 1 / 2.54, 3.6])
@@ -166,7 +165,8 @@ def test_thin_support_is_foretold_without_the_outcomes():
     assert [describe(problem) for problem in census.thin[1:]] == [
         "The group sex = X (system old) will be not estimable: at most 0 units in 0 clusters; "
         "it needs 10 units in 6 clusters.",
-        f"“different” will be not estimable: at most {len(TABLE)} units in 12 clusters; it needs 10 units in 13 clusters.",
+        f"“different” will be not estimable: at most {len(TABLE)} units in 12 clusters; "
+        "it needs 10 units in 13 clusters.",
     ]
     assert codes(check(TABLE[:9], protocol("mean")).thin) == ["thin_score"]
 

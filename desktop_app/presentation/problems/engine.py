@@ -311,7 +311,7 @@ TABLE_FAULTS: dict[str, Sentence] = {
         "or give “{score}” a threshold if the prediction is a number."
     ),
     "prediction_needs_threshold": N_(
-        "“{column}” holds decimal numbers, but “{score}” needs labels. Give it a threshold."
+        "“{column}” holds graded numbers, but “{score}” needs labels. Give it a threshold."
     ),
     "labels_not_ordered": N_(
         "“{score}” weights disagreements by their size, so the labels must be numbers. "
