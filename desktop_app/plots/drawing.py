@@ -124,6 +124,8 @@ def _xy(plot: XYPlot, colours: Colours, picked: Picked | None) -> pg.PlotItem:
     points = [point for series in plot.series for point in series.points]
     heights = [v for point in points for v in (point.y, point.low, point.high) if v is not None]
     xs, ys = padded([point.x for point in points]), padded([*heights, *(mark.value for mark in plot.marks)], 0.14)
+    if any(len(mark.label) > 5 for mark in plot.marks):
+        xs = (xs[0], xs[1] + 0.18 * (xs[1] - xs[0]))  # Room for the marks' labels, clear of the points.
     if plot.diagonal:
         xs = ys = (-0.02, 1.02)
         item.addItem(pg.PlotCurveItem([0, 1], [0, 1], pen=pen(colours.rule), antialias=True))

@@ -154,8 +154,10 @@ def _plots_of(findings: Findings, score: Score, found: Sequence[Diagnostic]) -> 
     for d in found:
         if d.differences and d.limits:
             names = (_("lower limit"), _("bias"), _("upper limit"))
+            decimals = numbers.precision(Interval(low=d.limits[0], high=d.limits[2])) + 1
             marks = tuple(
-                Mark(v, f"{name} {numbers.rough(v)}", name != names[1]) for name, v in zip(names, d.limits, strict=True)
+                Mark(v, f"{name} {numbers.fixed(v, decimals)}", name != names[1])
+                for name, v in zip(names, d.limits, strict=True)
             )
             pair = {"prediction": score.prediction, "reference": score.reference}
             yield (

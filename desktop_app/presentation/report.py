@@ -15,7 +15,7 @@ from desktop_app.project import events
 from desktop_app.project.findings import Findings
 from desktop_app.project.history import History
 
-FIRST_PAGE_ROOM = 620
+FIRST_PAGE_ROOM = 680
 """The pixels left by the title, the question, the status and the closing notes."""
 
 
@@ -96,7 +96,8 @@ def _first_page(sections: list[Section]) -> list[Block]:
 
     def height(block: Block) -> int:
         if isinstance(block, Text | Callout):
-            return 20 * (len(block.text) // 78) + 38
+            is_large = isinstance(block, Callout) or block.style == "lead"
+            return 20 * (len(block.text) // 78) + 38 if is_large else 16 * (len(block.text) // 95) + 24
         return 135 + block.line_height * len(block.spans) if isinstance(block, IntervalPlot) else 370
 
     words = [block for block in sections[0].blocks if isinstance(block, Text | Callout)]

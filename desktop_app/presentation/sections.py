@@ -194,7 +194,6 @@ def _raters(findings: Findings) -> list[Block]:
     notes = [_("Krippendorff's alpha: 0 is chance and 1 is perfect agreement.")]
     notes += remarks((subject(r.score, r.system, group_name(r.group)), p.agreement) for r, p in panels)
     blocks: list[Block] = [
-        Text(_("The conclusions hold for these raters. Other raters might judge otherwise.")),
         table(_("Agreement among raters"), columns, rows, notes),
         *_parts(
             findings, _("Scores by rater"), _("Rater"), [(r, one.rater, one) for r, p in panels for one in p.per_rater]

@@ -113,7 +113,7 @@ def record_table(history: History) -> Table:
         Column(_("Entry"), True),
         *(Column(title) for title in (_("Time (UTC)"), _("Person"), _("What happened"), _("Hash"))),
     ]
-    return table(_("The record"), columns, rows, [record_limits()])
+    return table(_("Record"), columns, rows, [record_limits()])
 
 
 def _settings(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], object]]:
@@ -202,7 +202,10 @@ def reproduction(findings: Findings) -> list[Block]:
             ([_("Protocol (SHA-256)"), entries[opening.event.protocol].content_hash], None),
             ([_("Record code"), opening.computed.code], None),
         ]
-    sources = history.datasets[findings.dataset].sources if findings.dataset in history.datasets else ()
+    datasets = [old.dataset for old in findings.earlier] if findings.protocol.runs else [findings.dataset]
+    sources = dict.fromkeys(
+        s for entry in datasets if entry in history.datasets for s in history.datasets[entry].sources
+    )
     rows += [([f"{source.name} (SHA-256)", source.sha256], None) for source in sources]
     text = _(
         "The protocol and the results are attached to this PDF. With the project file, “lacre verify” checks the "

@@ -62,6 +62,17 @@ def judged(comparison: Comparison) -> Interval:
     return comparison.magnitude or comparison.absolute or Interval()
 
 
+def _sides(comparison: Comparison) -> str:
+    decimals = numbers.precision(judged(comparison))
+    own, other = (
+        "" if side is None else numbers.fixed(side, decimals)
+        for side in (comparison.system_estimate, comparison.baseline_estimate)
+    )
+    if comparison.baseline and own and other:
+        return _("The estimates are {own} and {other}, in that order.").format(own=own, other=other)
+    return _("The estimate is {own}.").format(own=own) if own else ""
+
+
 def verdict_sentence(comparison: Comparison, protocol: Protocol) -> str:
     hypothesis = next(h for h in protocol.hypotheses if h.name == comparison.name)
     absolute, alpha = judged(comparison), 1 - protocol.inference.level
@@ -83,6 +94,7 @@ def verdict_sentence(comparison: Comparison, protocol: Protocol) -> str:
             target=numbers.plain(hypothesis.target or 0),
             margin=numbers.plain(hypothesis.margin or 0),
         ),
+        _sides(comparison),
         _("The difference is {estimate} ({level} interval {ends}).").format(
             estimate=numbers.estimate(absolute, signed=True),
             level=numbers.level(protocol.inference.level),
@@ -99,7 +111,7 @@ def verdict_sentence(comparison: Comparison, protocol: Protocol) -> str:
         )
     if comparison.fragile:
         sentences.append(_("This verdict is fragile: the missing results could overturn it."))
-    return " ".join(sentences)
+    return " ".join(filter(None, sentences))
 
 
 def score_sentence(result: ScoreResult, protocol: Protocol) -> str:

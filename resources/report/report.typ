@@ -50,8 +50,9 @@
     let words = longest(cells.map(cell => cell.split(" ")).flatten())
     let word = calc.min(88pt, calc.max(..words.map(word => width(word, "regular"))))
     let head = calc.max(..column.title.split(" ").map(word => calc.min(88pt, width(word, "semibold"))))
+    let hashes = cells.any(cell => cell.contains(regex("^[0-9a-f]{64}$")))
     let air = if after-number(item, index) { 8pt } else { 0pt }
-    least.push(air + calc.max(head, if column.numeric or full < 70pt { full } else { calc.max(word, 70pt) }))
+    least.push(air + calc.max(head, if column.numeric or full < 70pt or hashes { full } else { calc.max(word, 70pt) }))
     most.push(calc.max(air + full, least.last()))
   }
   if most.sum() <= room { return most.map(one => one + (room - most.sum()) / most.len()) }
@@ -64,7 +65,7 @@
   given
 }
 
-#let data-table(item) = {
+#let data-table(item, captioned) = {
   let body = layout(space => {
     let size = (8.5pt, 7.8pt, 7.2pt, 6.6pt, 6pt).find(size => widths(item, size, space.width).sum() <= space.width + 1pt)
     let size = if size == none { 6pt } else { size }
@@ -81,20 +82,20 @@
     )
   })
   block(breakable: item.rows.len() > 8 or item.notes.len() > 6, above: 15pt, below: 12pt, {
-    caption(item.title)
+    if captioned { caption(item.title) }
     block(below: 6pt, body)
     for line in item.notes { note(line) }
   })
 }
 
-#let show-block(item) = {
+#let show-block(item, under: none) = {
   if item.kind == "text" {
     if item.style == "heading" { heading(level: 2, item.text) } else if item.style == "lead" {
       block(above: 12pt, below: 12pt, text(11.5pt, item.text))
     } else if item.style == "note" { block(above: 10pt, note(item.text)) } else { par(item.text) }
   } else if item.kind == "callout" {
     block(fill: colour(item.tone + "_fill"), radius: 3pt, inset: 9pt, width: 100%, above: 12pt, below: 12pt, text(fill: colour(item.tone), item.text))
-  } else if item.kind == "table" { data-table(item) } else {
+  } else if item.kind == "table" { data-table(item, item.title != under) } else {
     block(breakable: false, above: 15pt, below: 12pt, {
       caption(item.title)
       layout(space => {
@@ -116,7 +117,7 @@
   heading(level: 1, section.title)
   // Two narrow plots in a row stand side by side.
   let waiting = none
-  for item in section.blocks {
+  for (index, item) in section.blocks.enumerate() {
     let narrow = item.kind == "plot" and item.narrow
     if waiting != none and narrow {
       block(above: 15pt, grid(columns: (1fr, 1fr), column-gutter: 14pt, show-block(waiting), show-block(item)))
@@ -124,7 +125,7 @@
     } else {
       if waiting != none { show-block(waiting) }
       waiting = if narrow { item }
-      if not narrow { show-block(item) }
+      if not narrow { show-block(item, under: if index == 0 { section.title }) }
     }
   }
   if waiting != none { show-block(waiting) }
