@@ -60,7 +60,6 @@ ROLE_NAMES = {
     "weight": "weight peso ponderacion ponderacao",
     "rater": "rater judge juez juiz coach entrenador treinador reader evaluador avaliador annotator",
     "run": "run week semana ejecucion execucao rodada",
-    "date": "date fecha data",
 }
 OUTCOME_WORDS = {
     "reference": "reference referencia ref label etiqueta rotulo truth true verdad verdade actual real gold plate "
@@ -70,25 +69,23 @@ OUTCOME_WORDS = {
     "value": "made success successful correct correcto correto acierto acerto exito sucesso scored rating score value "
     "result nota puntuacion pontuacao valor resultado accuracy quality grade",
 }
-_FILLERS = {
-    "id",
-    "no",
-    "nr",
-    "num",
-    "number",
-    "numero",
-    "n",
-    "key",
-    "name",
-    "nombre",
-    "nome",
-    "code",
-    "codigo",
-    "de",
-    "do",
-    "da",
-    "del",
+ALSO_OUTCOMES = "match performance prueba prova"
+LOWER_IS_BETTER = "error erro loss perdida perda time tiempo tempo latency latencia cost coste custo"
+SPLIT_LABELS = {
+    "train": "train training entrenamiento treino treinamento",
+    "calibration": "calibration calib calibracion calibracao",
+    "validation": "validation val valid dev validacion validacao",
+    "test": "test testing holdout prueba teste",
 }
+STATUS_LABELS = {
+    "ok": "ok scored",
+    "excluded": "excluded excluido",
+    "unscorable": "unscorable",
+    "timeout": "timeout timed out",
+    "failed": "failed error fallo falha erro",
+}
+_FILLERS = {"id", "no", "nr", "num", "number", "numero", "n", "key", "name", "nombre", "nome", "code", "codigo"}
+_FILLERS |= {"de", "do", "da", "del"}
 
 
 def words_of(column: str) -> list[str]:
@@ -97,9 +94,16 @@ def words_of(column: str) -> list[str]:
 
 
 def is_called(column: str, names: str) -> bool:
-    """Whether a column's whole name, but for words such as "id", is one of `names`."""
+    """Whether a column's whole name, but for words such as "id", is one of `names`.
+
+    A numbered name, such as attempt_2, is not: it heads one attempt's results in a wide table.
+    """
     words = words_of(column)
-    return bool(words) and all(word in names.split() for word in words)
+    return not re.search(r"\d", column) and bool(words) and all(word in names.split() for word in words)
+
+
+def is_bare_identifier(column: str) -> bool:
+    return column.casefold().strip("#. ") in ("", *_FILLERS)
 
 
 def noun_of(column: str) -> Noun | None:

@@ -15,8 +15,8 @@ from desktop_app.project.seal import Draft
 from desktop_app.project.status import Status
 from desktop_app.project.store import Project
 from desktop_app.workflows.checking import check_project
+from desktop_app.workflows.guessing import distinct
 from desktop_app.workflows.opening import Declared, foresee
-from desktop_app.workflows.proposal import distinct
 from stats_engine import KINDS, Census, Protocol
 from stats_engine.problems import InputError, Problem
 from stats_engine.progress import Progress
@@ -63,7 +63,7 @@ def data_summary(project: Project, draft: Draft) -> str:
     with suppress(InputError):
         for level in _keys(project, draft):
             above += level
-            levels.append((level, distinct(project.frame(dict.fromkeys(above, "identifier")), above)))
+            levels.append((level, distinct(project, above)))
     return summary_sentence(levels, project.dataset().info.rows)
 
 
@@ -81,8 +81,7 @@ def _advice(project: Project, draft: Draft) -> tuple[Problem, ...]:
             or roles.get(column) not in (None, "unit", "cluster")
         ):
             continue
-        frame = project.frame(dict.fromkeys([column, *cluster], "identifier"))
-        levels, clusters, both = (distinct(frame, columns) for columns in ([column], cluster, [column, *cluster]))
+        levels, clusters, both = (distinct(project, columns) for columns in ([column], cluster, [column, *cluster]))
         if 1 < levels < clusters and both <= 1.1 * clusters:
             advice.append(AdviceCode.COARSER_LEVEL.problem(column=column, levels=levels))
         elif levels >= 5 and both > 1.5 * max(levels, clusters):

@@ -24,6 +24,7 @@ from desktop_app.ui.wizard.questions import (
 )
 from desktop_app.workflows.proposal import new_score
 from stats_engine import KINDS
+from stats_engine.columns import natural_key
 
 COMMON_KEYS = ("reduce", "measured_in", "reference_tier", "min_class_units", "min_class_clusters")
 
@@ -390,7 +391,5 @@ def with_all_levels(draft: Draft, known: Known) -> Draft:
     lists = [(("groups", index, "levels"), group.get("column")) for index, group in enumerate(draft.get("groups", []))]
     for path, column in (*lists, (("expected", "seeds"), value_at(draft, ("columns", "seed")))):
         if value_at(draft, path) is None and 0 < len(found := known.levels.get(column, ())) <= 200:
-            draft = with_value(
-                draft, path, sorted(found, key=lambda label: (len(label), label) if label.isdecimal() else (0, label))
-            )
+            draft = with_value(draft, path, sorted(found, key=natural_key))
     return draft

@@ -1,8 +1,7 @@
-"""The wizard's pages on the study's design: its question, units, support, missing results, runs and method."""
+"""The wizard's pages on the study's design: its question, units, support, missing results and method."""
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from desktop_app.presentation import terms
 from desktop_app.presentation.language import _
@@ -21,7 +20,7 @@ from desktop_app.ui.wizard.questions import (
     with_value,
 )
 from desktop_app.workflows.proposal import propose, with_planned_units
-from stats_engine.protocol.model import PRESET_RESAMPLES, Estimand, Inference, Runs, Support
+from stats_engine.protocol.model import PRESET_RESAMPLES, Estimand, Inference, Support
 
 
 def outcomes(draft: Draft) -> list[str]:
@@ -69,7 +68,7 @@ def question_page(draft: Draft, known: Known) -> list[Box]:
     return [Box(items, [scope])]
 
 
-def _role(draft: Draft, known: Known, role: str, text: str, hint: str) -> Question:
+def role_question(draft: Draft, known: Known, role: str, text: str, hint: str) -> Question:
     return column_question(known, ("columns", role), text, hint, none=_("None"), but=outcomes(draft))
 
 
@@ -125,7 +124,7 @@ def units_page(draft: Draft, known: Known) -> list[Box]:
         ],
         [frames, *([share] if has_frames else [])],
     )
-    role = partial(_role, draft, known)
+    role = partial(role_question, draft, known)
     optional = {
         "system": [
             role(
@@ -221,7 +220,7 @@ def support_page(draft: Draft, known: Known) -> list[Box]:
     return [Box([forecast]), Box(items, more)]
 
 
-def _expected(draft: Draft, known: Known) -> list[Question | Action]:
+def expected_units(draft: Draft, known: Known) -> list[Question | Action]:
     keys = dict.fromkeys(
         [*(value_at(draft, ("estimand", "cluster")) or ()), *(value_at(draft, ("estimand", "unit")) or ())]
     )
@@ -274,7 +273,7 @@ def missing_page(draft: Draft, known: Known) -> list[Box]:
             counting,
             "left_out",
         ),
-        _role(
+        role_question(
             draft,
             known,
             "status",
@@ -282,7 +281,7 @@ def missing_page(draft: Draft, known: Known) -> list[Box]:
             _("With none, an empty outcome is unscorable."),
         ),
         *_meanings(known, draft, "status", "statuses", states),
-        _role(draft, known, "reason", _("Which column gives the reason?"), ""),
+        role_question(draft, known, "reason", _("Which column gives the reason?"), ""),
     ]
     rules = [
         Box(
@@ -311,112 +310,7 @@ def missing_page(draft: Draft, known: Known) -> list[Box]:
         for index, rule in enumerate(draft.get("exclusions", []))
     ]
     add = Action(_("Add an exclusion rule"), lambda _project, draft: appended(draft, "exclusions", {}))
-    return [Box(items, [] if "runs" in draft else _expected(draft, known)), *rules, Box([add])]
-
-
-def _track_runs(draft: Draft, on: bool) -> Draft:
-    cluster = value_at(draft, ("estimand", "cluster")) or []
-    if not on:
-        return with_value(with_value(draft, ("runs",), None), ("columns", "run"), None)
-    return with_value(draft, ("runs",), dict(zip(("prompt", "model"), cluster, strict=False)))
-
-
-def _speak_of(draft: Draft, panel: str) -> Draft:
-    """These prompts: prompt + model is the cluster. Prompts like them: the prompt is, and the model lies inside it."""
-    prompt, model = (value_at(draft, ("runs", role)) for role in ("prompt", "model"))
-    inner = [column for column in value_at(draft, ("estimand", "unit")) or () if column not in (prompt, model)]
-    cluster, unit = ([prompt, model], inner) if panel == "these" else ([prompt], [model, *inner])
-    return with_value(with_value(draft, ("estimand", "cluster"), cluster), ("estimand", "unit"), unit)
-
-
-def _rung(level: str, key: str, draft: Draft, value: Any) -> Draft:
-    usual = Runs.model_fields[level].default.model_dump()
-    return with_value(
-        draft,
-        ("runs", level),
-        usual | (value_at(draft, ("runs", level)) or {}) | {key: usual[key] if value is None else value},
-    )
-
-
-def runs_page(draft: Draft, known: Known) -> list[Box]:
-    tracked = Question(
-        ("columns", "tracked"),
-        "flag",
-        _("The same measurement is repeated over time"),
-        _(
-            "For weekly runs of prompts and models, or athletes measured again and again. Each run gets an evidence "
-            "level, and is compared with the one before."
-        ),
-        read=lambda draft: "runs" in draft,
-        write=_track_runs,
-    )
-    if "runs" not in draft:
-        return [Box([tracked])]
-    runs, column = draft["runs"], partial(column_question, known, none=_("None"), but=outcomes(draft))
-    columns = [
-        tracked,
-        _role(
-            draft,
-            known,
-            "run",
-            _("Which column names the run?"),
-            _("If each file is one run, the Data step can take its name from the file's."),
-        ),
-        column(("runs", "prompt"), _("Which column names the prompt or the athlete?")),
-        column(("runs", "model"), _("Which column names the model?")),
-        Question(
-            ("runs", "preset"),
-            "choice",
-            _("Which standard applies?"),
-            options=[("STATS-1.0", _("STATS-1.0, with 500 resamples")), (None, _("No standard"))],
-        ),
-    ]
-    panel = Question(
-        ("runs", "panel"),
-        "choice",
-        _("These prompts, or prompts like these?"),
-        _(
-            "Models share prompts, so a claim about prompts in general needs wider intervals. That choice is reported "
-            "as a departure from STATS-1.0."
-        ),
-        [("these", _("These prompts and models")), ("like", _("Prompts like these"))],
-        read=lambda draft: "these" if runs["model"] in (value_at(draft, ("estimand", "cluster")) or ()) else "like",
-        write=_speak_of,
-    )
-    comparison = Question(
-        ("runs", "comparison"),
-        "choice",
-        _("How are two runs compared?"),
-        _(
-            "Combining is safe but misses more real changes. Pairing uses the fact that both runs answer the same "
-            "prompts. The other is shown beside your choice."
-        ),
-        [("combined_se", _("Combined: each run's own error")), ("paired", _("Paired: prompt by prompt"))],
-        "combined_se",
-    )
-    counts = {
-        "effective_n": _("Effective size"),
-        "units": _("Prompt + model units"),
-        "prompts": _("Prompts"),
-        "models": _("Models"),
-    }
-    ladder = [
-        Question(
-            ("runs", level, key),
-            "integer",
-            f"{terms.term(terms.EVIDENCE, level.capitalize())}: {name}",
-            default=getattr(Runs.model_fields[level].default, key),
-            write=partial(_rung, level, key),
-        )
-        for level in ("high", "medium", "low")
-        for key, name in counts.items()
-    ]
-    date = column(("runs", "date"), _("Which column dates the run?"), _("With none, runs are ordered by name."))
-    return [
-        Box(columns, [date, *ladder]),
-        Box([*([panel] if runs.get("prompt") and runs.get("model") else []), comparison]),
-        Box(_expected(draft, known), title=_("Expected in each run")),
-    ]
+    return [Box(items, [] if "runs" in draft else expected_units(draft, known)), *rules, Box([add])]
 
 
 def method_page(draft: Draft, known: Known) -> list[Box]:

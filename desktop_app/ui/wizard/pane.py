@@ -22,6 +22,7 @@ from desktop_app.ui.wizard import analysis_pages, design_pages
 from desktop_app.ui.wizard.form import Form
 from desktop_app.ui.wizard.planning import PlanningPage
 from desktop_app.ui.wizard.questions import Box, Known, Question
+from desktop_app.ui.wizard.runs_page import runs_page
 from desktop_app.workflows import protocol_files
 from desktop_app.workflows.review import Review, review
 from stats_engine.problems import Problem
@@ -34,7 +35,7 @@ PAGES: dict[str, Callable[[Draft, Known], list[Box]]] = {
     N_("Groups"): analysis_pages.groups_page,
     N_("Support"): design_pages.support_page,
     N_("Missing"): design_pages.missing_page,
-    N_("Runs"): design_pages.runs_page,
+    N_("Runs"): runs_page,
     N_("Method"): design_pages.method_page,
 }
 

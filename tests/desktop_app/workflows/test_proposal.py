@@ -69,3 +69,12 @@ def test_what_could_be_an_outcome_or_a_body_weight_gets_no_revealing_role(tmp_pa
     (tmp_path / "p.lacre").unlink()
     draft = proposed_for(tmp_path, rows.drop(columns="status").assign(weight=70.5, sprint_time=rows["attempt"] / 3))
     assert ("weight" in roles(draft), draft["scores"][0]["direction"]) == (False, "lower")
+
+
+@pytest.mark.parametrize(
+    "names", [["attempt_1", "attempt_2"], ["judge1", "model 2"], ["sample", "performance"], ["得点", "距離"]]
+)
+def test_outcomes_named_like_identifiers_stay_sealed(tmp_path, names):
+    rows = pd.DataFrame(np.random.default_rng(1).normal(40, 5, (30, 2)).round(1), columns=names)
+    found = roles(proposed_for(tmp_path, rows.assign(athlete=np.arange(30) // 2) if names[0].isascii() else rows))
+    assert {found.get(name) for name in names} <= {None, "value", "reference", "prediction"}
