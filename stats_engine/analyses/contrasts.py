@@ -1,6 +1,7 @@
 """One system against a baseline or a target, on units that are already chosen."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,7 +18,7 @@ from stats_engine.scores.statistic import Sample
 
 
 @dataclass(frozen=True)
-class Contrast:
+class Contrast(ABC):
     """What both kinds of hypothesis have in common."""
 
     hypothesis: Hypothesis
@@ -25,21 +26,21 @@ class Contrast:
     bench: Bench
 
     @property
-    def absolute(self) -> Uncertainty:
-        raise NotImplementedError
+    @abstractmethod
+    def absolute(self) -> Uncertainty: ...
 
     @property
-    def relative(self) -> Uncertainty | None:
-        raise NotImplementedError
+    @abstractmethod
+    def relative(self) -> Uncertainty | None: ...
 
     @property
+    @abstractmethod
     def magnitude(self) -> Uncertainty:
         """Of the difference of the absolute values."""
-        raise NotImplementedError
 
     @property
-    def notes(self) -> list[Problem]:
-        raise NotImplementedError
+    @abstractmethod
+    def notes(self) -> list[Problem]: ...
 
     @cached_property
     def judged(self) -> Uncertainty:

@@ -10,7 +10,7 @@ from stats_engine.analyses.fits import Fit, fit_pass
 from stats_engine.progress import Meter
 from stats_engine.protocol.model import Score
 from stats_engine.results import MissingCounts, MissingReason
-from stats_engine.scores.extremes import Extremes, extremes
+from stats_engine.scores.extremes import Extremes, Fill, blend, extremes
 from stats_engine.study import RULED_OUT, SCORED, STATES
 
 MOST_REASONS = 20
@@ -84,20 +84,30 @@ def cases(cohort: Cohort, score: Score, roll: Roll, meter: Meter) -> Cases | Non
         for place in places
         if not (cohort.missing[place] & roll.units).any()
     }
-    ends: list[Fit] = []
-    estimates = []
-    for fill in found.fills if places else ():
+
+    def fit_with(fill: Fill) -> Fit:
         parts = []
         for place, sample in samples.items():
-            parts.append(
-                complete.get(place) or fit_pass(score, cohort.passes[place], cohort.filled(sample, place, roll, fill))
-            )
+            filled = cohort.filled(sample, place, roll, fill)
+            parts.append(complete.get(place) or fit_pass(score, cohort.passes[place], filled))
             meter.tick()
-        if math.isfinite((fit := Fit(score, roll, parts)).estimate):
-            estimates.append(fit.estimate)
-            ranked = sorted([*ends, fit], key=lambda one: badness(score, one.estimate))
-            ends = [ranked[-1], ranked[0]]
+        return Fit(score, roll, parts)
+
+    def rank(fit: Fit) -> float:
+        return badness(score, fit.estimate)
+
+    # Only the two extreme fits so far are kept, since each holds a copy of the rows.
+    ends: list[Fit] = []
+    tried: dict[float, Fill] = {}
+    for fill in found.fills if places else ():
+        if math.isfinite((fit := fit_with(fill)).estimate):
+            tried[fit.estimate] = fill
+            ends = [max([*ends, fit], key=rank), min([*ends, fit], key=rank)]
     if not ends:
         return None
-    cancels = score.direction == "closer_to_zero" and min(estimates) < 0 < max(estimates)
-    return Cases(ends[0], ends[1], 0.0 if cancels else ends[1].estimate, found)
+    (worst, best), low, high = ends, min(tried), max(tried)
+    if score.direction != "closer_to_zero" or not low < 0 < high:
+        return Cases(worst, best, best.estimate, found)
+    if not cohort.outcomes.inputs.classes:
+        best = min(best, fit_with(blend(tried[low], tried[high], low / (low - high))), key=rank)
+    return Cases(worst, best, 0.0, found)

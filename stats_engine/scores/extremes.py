@@ -25,6 +25,16 @@ class Extremes:
     source: Literal["range", "observed"]
 
 
+def blend(first: Fill, second: Fill, share: float) -> Fill:
+    """The fill that lies a share of the way from one fill of numbers to another."""
+
+    def fill(known: Floats) -> tuple[Floats, Floats]:
+        value, reference = (a + share * (b - a) for a, b in zip(first(known), second(known), strict=True))
+        return value, reference
+
+    return fill
+
+
 def _completed(known: Floats, guesses: tuple[float, ...]) -> Floats:
     """Takes the guesses in turn where the reference is not known."""
     unknown = np.isnan(known)
