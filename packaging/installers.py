@@ -64,7 +64,7 @@ def debian_package() -> Path:
     (tree / "DEBIAN/control").write_text(control, encoding="utf-8")
     subprocess.run(["chmod", "-R", "u=rwX,go=rX", tree], check=True)
     package = DIST / f"lacre_{VERSION}_{architecture}.deb"
-    subprocess.run(["dpkg-deb", "--root-owner-group", "-Zxz", "--build", tree, package], check=True)
+    subprocess.run(["dpkg-deb", "--root-owner-group", "-Zxz", "-z2", "--build", tree, package], check=True)
     return package
 
 
