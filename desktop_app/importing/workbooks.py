@@ -37,7 +37,7 @@ _UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>/]*><f[^<]*(?:</f>)?(?:<v ?/
 def read_workbook(path: Path, file: str, reading: Reading, progress: Progress) -> list[RawTable]:
     try:
         uncalculated = _inspect(path, file, stage(progress, 0, 0.1)) if zipfile.is_zipfile(path) else 0
-        with path.open("rb") as source, CalamineWorkbook.from_filelike(source) as book:
+        with _opened(path) as book:
             sheets, names = _chosen_sheets(book, file, reading.sheet, stage(progress, 0.1, 0.4))
         rest = stage(progress, 0.4, 1)
         tables = [
@@ -55,6 +55,14 @@ def read_workbook(path: Path, file: str, reading: Reading, progress: Progress) -
     if uncalculated:
         tables[0].notices.append(ImportCode.FORMULAS_EMPTY.problem(file=file, count=uncalculated))
     return tables
+
+
+def _opened(path: Path) -> CalamineWorkbook:
+    """Told by its content, since Excel's extensions are often wrong. Only by name does an ODS say why it fails."""
+    if path.suffix.lower() == ".ods":
+        return CalamineWorkbook.from_path(path)
+    with path.open("rb") as source:
+        return CalamineWorkbook.from_filelike(source)
 
 
 def _inspect(path: Path, file: str, progress: Progress) -> int:

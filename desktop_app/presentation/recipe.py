@@ -167,7 +167,7 @@ def without_flags(sentence: str) -> str:
 
 def describe_cell(raw: str, parsed: str) -> str:
     """A cell as the file has it, followed by how it was read if that differs."""
-    return raw if raw == parsed else f"{raw} → {parsed or _('no value')}"
+    return raw if raw == parsed else " → ".join((raw, parsed or _("no value")))
 
 
 def describe_listed(notice: Problem) -> str:
