@@ -144,9 +144,12 @@ class AgainstBaseline(Contrast):
         # A mean whose values are all 1, or all 0, under one system is still a rate beside the other's mix of both.
         span = self._span if self._span < math.inf else float(rate)
         if span and ((rate and method == "corrected_bootstrap") or not self._difference.se):
-            differing = np.count_nonzero(np.abs(system.credit - baseline.credit) > 1e-9 * np.abs(system.credit).max())
-            trials = min(system.trials, baseline.trials)
-            parts.append(intervals.unseen_ends(variation.estimate, trials, int(differing), span * scale))
+            net = system.credit - baseline.credit
+            net[np.abs(net) <= 1e-9 * np.abs(system.credit).max()] = 0
+            trials, differing = min(system.trials, baseline.trials), int(np.count_nonzero(net))
+            parts.append(intervals.unseen_ends(variation.estimate, trials, differing, span * scale))
+            if differing and variation.estimate and variation.se:
+                parts.append(intervals.lopsided_ends(variation, net[self._present], system.weight, span * scale))
         if system.quantiles and self.bench.has_t_part:
             parts.append(intervals.shifted_ends(variation.estimate, self._open_ends))
         return intervals.widest(variation, parts, limits)

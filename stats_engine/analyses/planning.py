@@ -77,12 +77,13 @@ def _point(a: Assumptions, clusters: int) -> PlanPoint:
     alpha, df, effect = 1 - a.level, clusters - 1, abs(a.effect)
     sd = math.sqrt(a.rate * (1 - a.rate)) if a.rate else a.sd or 0.0
     se = sd * math.sqrt((a.icc + (1 - a.icc) / a.units_per_cluster) / clusters)
-    limits, shift = intervals.UNBOUNDED, effect / se
+    limits, critical = intervals.UNBOUNDED, CAUTION * intervals.t_quantile(df, alpha)
     if a.rate:
+        # A logit interval leaves out the target about when a test with the target's own variance does.
         target = a.rate - effect if a.rate > effect else a.rate + effect
-        limits, shift = SHARE, abs(special.logit(a.rate) - special.logit(target)) * sd**2 / se
+        limits, critical = SHARE, critical * math.sqrt(target * (1 - target)) / sd
     low, high = intervals.t_ends(a.rate or 0.0, CAUTION * se, df, limits)(alpha)
-    missed = special.nctdtr(df, min(shift, 30), CAUTION * intervals.t_quantile(df, alpha))
+    missed = special.nctdtr(df, min(effect / se, 30), critical)
     return PlanPoint(clusters, high - low, 1 - float(np.nan_to_num(missed)))
 
 

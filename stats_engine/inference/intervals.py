@@ -203,12 +203,37 @@ def binomial_ends(estimate: float, trials: float, limits: Limits = (0.0, 1.0)) -
     return lambda alpha: (low + gap(successes, alpha), high - gap(trials - successes, alpha))
 
 
+def _unseen_share(alpha: float, trials: float) -> float:
+    """The exact upper bound on the share of clusters of a kind that none of the trials showed."""
+    return -math.expm1(math.log(alpha / 2) / trials)
+
+
 def unseen_ends(estimate: float, trials: int, differing: int, span: float) -> Ends:
     """The room that a difference of rates must leave for clusters, not yet seen, in which the systems disagree."""
 
     def ends(alpha: float) -> Limits:
-        reach = span * (1 - (alpha / 2) ** (1 / trials)) / (1 + differing)
+        reach = span * _unseen_share(alpha, trials) / (1 + differing)
         return estimate - reach, estimate + reach
+
+    return ends
+
+
+def lopsided_ends(variation: Variation, net: Floats, sizes: Floats, span: float) -> Ends:
+    """The end away from zero, for a difference of rates that a few clusters make, all leaning one way.
+
+    That is a mean of rare positive amounts, with its long tail: the large clusters may be among those that differ, only
+    not in this sample. So the t interval bends towards the log scale, as far as the `net` differences are rare and of
+    one sign, but by no more than half of what the clusters that were not seen could hold.
+    """
+    estimate = variation.estimate
+    one_sided = float(abs(net.sum()) / np.abs(net).sum())
+    bend = max(one_sided**2 * (1 - np.count_nonzero(net) / len(net)), 1e-9) / abs(estimate)
+    effective_clusters = float(sizes.sum() ** 2 / (sizes @ sizes))
+
+    def ends(alpha: float) -> Limits:
+        reach = math.expm1(min(bend * t_quantile(variation.df, alpha) * variation.se, 300)) / bend
+        far = estimate + math.copysign(min(reach, span * _unseen_share(alpha, effective_clusters) / 2), estimate)
+        return min(estimate, far), max(estimate, far)
 
     return ends
 

@@ -109,6 +109,16 @@ def test_systems_that_never_disagree_are_not_thereby_equivalent():
     assert found.verdict == "not_supported"
 
 
+def test_rare_losses_in_small_clusters_leave_room_for_a_large_one():
+    athlete = np.repeat(np.arange(50), np.tile([4, 4, 4, 4, 40], 10))
+    units = pd.DataFrame({"athlete": athlete, "attempt": np.arange(len(athlete))})
+    kept = ~(np.isin(athlete, [0, 1, 2, 3, 5]) & (units.attempt % 2 == 0))
+    table = pd.concat([units.assign(system="old", call=True), units.assign(system="new", call=kept)])
+    default, jackknife = (compared(table, "proportion", inference=one).absolute for one in ({}, JACKKNIFE))
+    assert default.low < jackknife.low - default.se
+    assert default.high == jackknife.high
+
+
 def test_a_quantile_that_the_data_cannot_bound_has_an_open_end():
     (found,) = run(singles(height=np.arange(20.0)), score("quantile", q=0.95)).scores
     assert (found.estimate, found.high, codes(found.notes)[-1]) == (18.5, None, "open_end")
