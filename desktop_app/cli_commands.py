@@ -10,7 +10,7 @@ from desktop_app.importing import Recipe
 from desktop_app.presentation.checklist import verified_sentence
 from desktop_app.presentation.language import _
 from desktop_app.presentation.plain_text import findings_as_text
-from desktop_app.presentation.problems import describe, describe_error
+from desktop_app.presentation.problems import describe, describe_all
 from desktop_app.project.codes import FileCode
 from desktop_app.project.history import History
 from desktop_app.project.home import login_name
@@ -31,7 +31,7 @@ def carry_out(args: argparse.Namespace) -> int:
     try:
         return _run(args) if args.command == "run" else _verify(args)
     except InputError as error:
-        print(describe_error(error), file=sys.stderr)
+        print(describe_all(*error.problems, flags=True), file=sys.stderr)
         return 2
 
 
@@ -53,7 +53,7 @@ def _run(args: argparse.Namespace) -> int:
     recipe = recipe_with_flags(recipe or (saved_recipe(project) if project else Recipe()), args)
     checked = check_files(project.history if project else History(), protocol, args.data, recipe, unwatched)
     for notice in checked.dataset.info.notices:
-        print(describe(notice), file=sys.stderr)
+        print(describe(notice, flags=True), file=sys.stderr)
 
     declared = Declared(args.unseen or None, args.reason, args.units)
     reason = args.reason or _("Changed from the command line")

@@ -85,6 +85,7 @@ class ImportCode(Code):
     JOIN_ADDED = "join_added"
     JOIN_REPEATS = "join_repeats"
     JOIN_NEAR_MISS = "join_near_miss"
+    SHARED_DROPPED = "shared_dropped"
     SPLIT_MADE = "split_made"
 
 

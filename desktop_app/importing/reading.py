@@ -91,6 +91,8 @@ def _taken(step: Step, table: Table, recipe: Recipe, files: Sequence[DataFile], 
             return steps.split_by_date(table, step, recipe)
         case kinds.SplitByColumn():
             return steps.split_by_column(table, step, recipe)
+        case kinds.DropSharedClusters():
+            return steps.drop_shared_clusters(table, step)
         case kinds.Rename():
             return steps.rename(table, step)
         case kinds.Relabel():

@@ -128,6 +128,15 @@ class SplitByColumn(Part):
     labels: dict[Label, Split] = Field(min_length=1)
 
 
+class DropSharedClusters(Part):
+    """Drops the rows that have one of the labels `side` in `column`, if their cluster also has rows without one."""
+
+    kind: Literal["drop_shared_clusters"] = "drop_shared_clusters"
+    column: Text = "split"
+    cluster: tuple[Text, ...] = Field(min_length=1)
+    side: tuple[Label, ...] = Field(min_length=1)
+
+
 class Rename(Part):
     kind: Literal["rename"] = "rename"
     column: Text
@@ -158,6 +167,7 @@ Step = (
     | SplitByCluster
     | SplitByDate
     | SplitByColumn
+    | DropSharedClusters
     | Rename
     | Relabel
     | Scale

@@ -15,6 +15,7 @@ from desktop_app.importing.dataset import FILE, Source
 from desktop_app.importing.formats import Column, new_column, stacked
 from desktop_app.importing.limits import check_size
 from desktop_app.importing.recipe import (
+    DropSharedClusters,
     FromFileNames,
     Recipe,
     Relabel,
@@ -164,3 +165,16 @@ def split_by_column(table: Table, step: SplitByColumn, recipe: Recipe) -> Table:
             raise ImportCode.SPLIT_LABEL_ABSENT.error(column=info.name, label=label)
     splits = pc.fill_null(strings(step.labels.values()).take(place), "test")
     return _with_split(table, step.column, splits, list(step.labels.values()), recipe)
+
+
+def drop_shared_clusters(table: Table, step: DropSharedClusters) -> Table:
+    labels = keys_of_labels(step.side, table.column(step.column).info)
+    on_side = pc.is_in(_filled_keys(table, step.column), labels).to_numpy()
+    clusters = combinations([_filled_keys(table, name) for name in step.cluster], table.rows)
+    dropped = on_side & np.isin(clusters, clusters[~on_side])
+    if not dropped.any():
+        return table
+    notice = cell_problem(
+        ImportCode.SHARED_DROPPED, table.dataset(), table.column(step.column).info, np.flatnonzero(dropped)
+    )
+    return table.taking(pa.array(np.flatnonzero(~dropped))).noting(notice)

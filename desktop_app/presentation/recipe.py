@@ -1,6 +1,5 @@
 """A recipe in words: its steps, its answers, and what each column was taken for."""
 
-import re
 from typing import assert_never
 
 from babel.dates import format_date
@@ -74,6 +73,9 @@ def describe_step(step: Step) -> str:
         case kinds.Relabel():
             labels = _pairs({old: new or _("empty") for old, new in step.labels.items()})
             return _("Relabel “{column}”: {labels}.").format(column=step.column, labels=labels)
+        case kinds.DropSharedClusters():
+            sentence = _("Drop the rows where “{column}” is {side}, if their {cluster} also has other rows.")
+            return sentence.format(column=step.column, side=" / ".join(step.side), cluster=_quoted(step.cluster))
         case kinds.Scale():
             return _("Multiply “{column}” by {factor}.").format(column=step.column, factor=plain(step.factor))
     assert_never(step)
@@ -158,11 +160,6 @@ def _setting(key: str, recipe: Recipe) -> str:
 def describe_kind(column: ColumnInfo) -> str:
     """What a column looks like, for the head of the preview."""
     return _("format unclear") if column.unclear else _(_KINDS[column.kind])
-
-
-def without_flags(sentence: str) -> str:
-    """A problem's sentence for the window, where its aside about the command line would only puzzle."""
-    return re.sub(r" \([^()]* --[a-z][^()]*\)", "", sentence)
 
 
 def describe_cell(raw: str, parsed: str) -> str:

@@ -186,8 +186,8 @@ class FreezePane(Pane):
         if status := found.foreseen:
             text = _("If opened now, the study will read: “{status}”").format(status=status_sentence(status))
             shown.append(Banner(text, TONES[status.kind]))
-            if status.reason.code in (StatusCode.SHARED_CLUSTERS, StatusCode.SHARED_UNITS) and found.census:
-                shown.append(holding(row(*shared_cluster_remedies(session, found.protocol, found.census), None)))
+            if status.reason.code in (StatusCode.SHARED_CLUSTERS, StatusCode.SHARED_UNITS):
+                shown.append(holding(row(*shared_cluster_remedies(session, found.protocol), None)))
         frozen = session.history.protocol
         tables = (
             [difference_table(frozen, found.protocol, _("What the amendment changes"))]

@@ -13,7 +13,7 @@ from desktop_app.ui.session import Session
 from desktop_app.ui.widgets import button
 from desktop_app.workflows import remedies as use_cases
 from desktop_app.workflows.proposal import with_planned_units
-from stats_engine import Census, Problem, Protocol
+from stats_engine import Problem, Protocol
 from stats_engine.codes import ProtocolFault, TableFault
 from stats_engine.progress import Progress
 
@@ -50,5 +50,8 @@ def remedies(session: Session, problem: Problem) -> list[QWidget]:
     return []
 
 
-def shared_cluster_remedies(session: Session, protocol: Protocol, census: Census) -> list[QWidget]:
-    return []
+def shared_cluster_remedies(session: Session, protocol: Protocol) -> list[QWidget]:
+    sides = {True: _("Drop them from the test"), False: _("Drop them from the other splits")}
+    return [
+        _remedy(session, text, partial(use_cases.drop_shared_clusters, protocol, side)) for side, text in sides.items()
+    ]

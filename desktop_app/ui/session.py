@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from desktop_app.presentation.language import _
-from desktop_app.presentation.problems import describe_error
+from desktop_app.presentation.problems import describe_all
 from desktop_app.project.findings import Findings
 from desktop_app.project.history import History
 from desktop_app.project.seal import Draft
@@ -86,7 +86,7 @@ class Session(QObject):
             self.changed.emit()
 
     def tell_error(self, error: InputError) -> None:
-        self.told.emit(describe_error(error), "error")
+        self.told.emit(describe_all(*error.problems), "error")
 
     def show(self, findings: Findings, step: str = "results") -> None:
         self.findings = findings

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QDir, QLockFile
 
 from desktop_app.presentation.language import _
-from desktop_app.presentation.problems import describe, describe_error
+from desktop_app.presentation.problems import describe, describe_all
 from desktop_app.project.codes import FileCode
 from desktop_app.project.record import sha256
 from desktop_app.project.store import Project
@@ -78,7 +78,7 @@ class Workspace:
     @staticmethod
     def explain(window: "MainWindow", error: Exception) -> None:
         if isinstance(error, InputError):
-            window.tell(describe_error(error), "error")
+            window.tell(describe_all(*error.problems), "error")
         elif not isinstance(error, Cancelled):
             window.report_crash(error)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from desktop_app.importing import Dataset, Recipe, read_dataset
 from desktop_app.project.codes import FileCode
+from desktop_app.project.seal import reveal_through_steps
 from desktop_app.project.store import Project
 from desktop_app.workflows.proposal import refresh_proposal
 from stats_engine.progress import Progress, stage
@@ -26,6 +27,7 @@ def keep_dataset(project: Project, dataset: Dataset, paths: Sequence[Path], prog
     """Makes a dataset the current one, unless it is that already."""
     if dataset.info != project.history.data:
         project.add_dataset(dataset, progress)
+        reveal_through_steps(project)
     project.save_settings(sources=[str(path.resolve()) for path in paths], recipe=None)
 
 

@@ -1,13 +1,11 @@
 """The Data step's use cases: changing the files and the recipe, and what is shown of the result."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
-from desktop_app.importing import Recipe, Step, open_question, read_dataset
+from desktop_app.importing import Recipe, open_question, read_dataset
 from desktop_app.importing import recipe as kinds
-from desktop_app.importing.spelling import heading_key
 from desktop_app.presentation.language import _
 from desktop_app.project import seal
 from desktop_app.project.codes import FileCode
@@ -15,7 +13,7 @@ from desktop_app.project.store import Project
 from desktop_app.project.writing import write_file
 from desktop_app.workflows.data import import_files, saved_recipe, source_paths
 from desktop_app.workflows.review import data_summary
-from stats_engine.problems import InputError, Problem
+from stats_engine.problems import Problem
 from stats_engine.progress import Progress
 
 MOST_QUESTIONS = 20
@@ -77,25 +75,7 @@ def take_inputs(project: Project, inputs: Inputs, progress: Progress) -> Inputs:
     if moved := [path for path in inputs.paths if path in before.paths and not path.exists()]:
         raise FileCode.SOURCE_MOVED.error(file=str(moved[0]))
     import_files(project, inputs.paths, inputs.recipe, progress)
-    for step in inputs.recipe.steps:
-        if shown := list(_shown_by(step, set(map(heading_key, project.history.revealed)))):
-            with suppress(InputError):  # Asking the seal for a column's labels is what logs them as seen.
-                seal.levels(project, {"groups": [{"column": column} for column in shown]}, shown)
     return before
-
-
-def _shown_by(step: Step, revealed: set[str]) -> tuple[str, ...]:
-    """The columns whose values a step lets the analyst work out, through its notices or the columns that it makes."""
-    match step:
-        case kinds.Join():
-            return step.on
-        case kinds.SplitByColumn():
-            return (step.source,)
-        case kinds.Rename() if heading_key(step.column) in revealed:
-            return (step.to,)
-        case kinds.WideToLong() if revealed & set(map(heading_key, step.columns)):
-            return (step.values_to,)
-    return ()
 
 
 def column_names(inputs: Inputs, progress: Progress) -> tuple[str, ...]:

@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from desktop_app.importing import DatasetInfo, resolve_column
+from desktop_app.importing import DatasetInfo
+from desktop_app.importing.spelling import heading_key
 from desktop_app.project import events, hashing, register
 from desktop_app.project.codes import StepCode
 from desktop_app.project.fingerprint import Fingerprint, Layout, Likeness, Probe
@@ -103,12 +104,12 @@ def assess(
         elsewhere = at if likeness > Likeness.SAME_NUMBERS and is_same(likeness, question) else None
 
     first = next((o for o in history.openings if o.entry.number in reuses), None)
-    revealed = {name.casefold() for name in history.revealed}
+    revealed = set(map(heading_key, history.revealed))
     exposure = events.Exposure(
         reuses=tuple(reuses),
         rehearsed=rehearsed,
         elsewhere=elsewhere,
-        revealed=tuple(c for c in protocol.outcome_columns if (resolve_column(info, c) or c).casefold() in revealed),
+        revealed=tuple(c for c in protocol.outcome_columns if heading_key(c) in revealed),
         shared_clusters=checked.census.shared_clusters[:50],
         shared_units=checked.census.shared_units,
         answer=answer if asked else None,

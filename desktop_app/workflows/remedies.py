@@ -1,11 +1,12 @@
 """Import steps that answer a finding of the blind check."""
 
 from desktop_app.importing import resolve_column
-from desktop_app.importing.recipe import FromFileNames, RowNumber
+from desktop_app.importing.recipe import DropSharedClusters, FromFileNames, RowNumber
 from desktop_app.presentation.language import _
 from desktop_app.project.seal import Draft
 from desktop_app.project.store import Project
 from desktop_app.workflows.data import apply_recipe
+from stats_engine import SPLITS, Protocol, row_splits
 from stats_engine.progress import Progress
 
 
@@ -34,3 +35,12 @@ def name_run_after_file(draft: Draft, project: Project, progress: Progress) -> D
     name = _free_name(project, "run")
     apply_recipe(project, project.dataset().info.recipe.with_step(FromFileNames(column=name)), progress)
     return draft | {"columns": draft.get("columns", {}) | {"run": name}}
+
+
+def drop_shared_clusters(protocol: Protocol, from_test: bool, project: Project, progress: Progress) -> None:
+    """Takes the clusters that are both in the test and in another split out of one side."""
+    column = protocol.columns.split or ""
+    frame = project.frame({column: "identifier"})
+    side = frame[column][(row_splits(frame, protocol) == SPLITS.index("test")) == from_test].unique()
+    step = DropSharedClusters(column=column, cluster=protocol.estimand.cluster, side=tuple(side))
+    apply_recipe(project, project.dataset().info.recipe.with_step(step), progress)

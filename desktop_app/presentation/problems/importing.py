@@ -378,5 +378,9 @@ SENTENCES: dict[str, str | Sentence] = {
         )
     ),
     "join_near_miss": N_("Column “{column}”: “{theirs}” in {file} looks like “{ours}”. They were not matched."),
+    "shared_dropped": N_(
+        "Rows dropped because their cluster is on both sides of the split: {count}. The first is in {file}, line "
+        "{line}."
+    ),
     "split_made": N_("The split in column “{column}” gives {count} rows to “{split}”."),
 }

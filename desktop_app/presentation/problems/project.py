@@ -77,12 +77,12 @@ SENTENCES: dict[str, str | Callable[[Problem], str]] = {
     StepCode.NO_RESULTS_YET: N_("There are no results for this opening. Open the test to compute them."),
     StepCode.REASON_NEEDED: N_("An amendment needs a reason. Say in a few words why the protocol changes."),
     StepCode.SAME_UNITS_HERE: N_(
-        "Some test units have the same identifiers as units seen on {date}, but other results. Are they the same "
-        "units, or new ones with the same numbers? On the command line, add --units same or --units new."
+        "Some test units have the same identifiers as units seen on {date}, but other results. Say whether they are "
+        "the same units, or new ones with the same numbers (on the command line, --units same or --units new)."
     ),
     StepCode.SAME_UNITS_ELSEWHERE: N_(
-        "These test units resemble a test opened in another project on {date}. Are they the same units, or new ones? "
-        "On the command line, add --units same or --units new."
+        "These test units resemble a test opened in another project on {date}. Say whether they are the same units or "
+        "new ones (on the command line, --units same or --units new)."
     ),
     StepCode.RUN_DIFFERS: N_(
         "Run “{run}” is logged already, with other results. To log this file as a correction, give a reason (on the "

@@ -9,10 +9,11 @@ from shiboken6 import isValid
 from desktop_app.importing import Recipe, answers, resolve_column
 from desktop_app.importing.recipe import EVERY_SHEET, Reading
 from desktop_app.presentation.language import _
+from desktop_app.presentation.problems import describe_all
 from desktop_app.presentation.vocabulary import noun_of
 from desktop_app.project.seal import Preview
 from desktop_app.ui.data.forms import Form
-from desktop_app.ui.data.notices import answer_buttons, ask_for_data, worded
+from desktop_app.ui.data.notices import answer_buttons, ask_for_data
 from desktop_app.ui.session import Session
 from desktop_app.ui.widgets import button, choice, clear, column, holding, label, row
 from desktop_app.workflows.data_steps import Inputs, column_names
@@ -64,9 +65,9 @@ class JoinForm(Form):
         def failed(error: InputError) -> None:
             if isValid(self):
                 problem = error.problems[0]
-                self.complain("" if answers(problem) else worded(problem))
+                self.complain("" if answers(problem) else describe_all(problem))
                 if answers(problem):
-                    self._answers.addWidget(label(worded(problem), "hint"))
+                    self._answers.addWidget(label(describe_all(problem), "hint"))
                 for answer in answer_buttons(problem, second, self._load, without=EVERY_SHEET):
                     self._answers.addWidget(answer)
 

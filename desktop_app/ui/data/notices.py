@@ -8,17 +8,13 @@ from PySide6.QtWidgets import QLabel, QPushButton, QWidget
 
 from desktop_app.importing import FILE_SUFFIXES, ImportCode, answers
 from desktop_app.presentation.language import _
-from desktop_app.presentation.problems import describe
-from desktop_app.presentation.recipe import describe_answer, describe_listed, without_flags
+from desktop_app.presentation.problems import describe_all
+from desktop_app.presentation.recipe import describe_answer, describe_listed
 from desktop_app.ui.widgets import ask_to_open, button, column, holding, label, row
 from desktop_app.workflows.data_steps import Inputs
 from stats_engine.problems import Problem
 
 Attempt = Callable[[Inputs], object]
-
-
-def worded(*problems: Problem) -> str:
-    return "\n".join(dict.fromkeys(without_flags(describe(problem)) for problem in problems))
 
 
 def ask_for_data(parent: QWidget, title: str) -> list[Path]:
@@ -44,7 +40,7 @@ def answer_buttons(question: Problem, inputs: Inputs, attempt: Attempt, without:
 
 
 def notice_view(notice: Problem, inputs: Inputs, attempt: Attempt, go_to: Callable[[Problem], object]) -> QWidget:
-    lines = column(narrow_label(worded(notice)), *answer_buttons(notice, inputs, attempt), spacing=3)
+    lines = column(narrow_label(describe_all(notice)), *answer_buttons(notice, inputs, attempt), spacing=3)
     if notice.code == ImportCode.JOIN_NEAR_MISS:
         accept = partial(attempt, inputs.through(inputs.recipe.accepting(notice)))
         lines.addLayout(row(button(_("They are the same"), accept, "link"), None))

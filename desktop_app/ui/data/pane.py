@@ -10,11 +10,12 @@ from desktop_app.importing import ImportCode, answers
 from desktop_app.importing.recipe import step_of
 from desktop_app.presentation.language import _, ngettext
 from desktop_app.presentation.numbers import count
+from desktop_app.presentation.problems import describe_all
 from desktop_app.presentation.recipe import describe_answer
 from desktop_app.project.store import Project
 from desktop_app.ui.data import forms
 from desktop_app.ui.data.join_form import JoinForm
-from desktop_app.ui.data.notices import answer_buttons, ask_for_data, worded
+from desktop_app.ui.data.notices import answer_buttons, ask_for_data
 from desktop_app.ui.data.preview import RowsView
 from desktop_app.ui.data.side import SideTabs
 from desktop_app.ui.pane import Pane
@@ -116,7 +117,7 @@ class DataPane(Pane):
             self._ask(question, overview.inputs)
         elif lacking := [n for n in overview.preview.info.notices if n.code == ImportCode.FILE_LACKS_COLUMNS]:
             join = button(_("Join them"), lambda: self.open_form(partial(JoinForm, self.session)))
-            self._say(worded(lacking[0]), "info", join)
+            self._say(describe_all(lacking[0]), "info", join)
 
     def _lay_out(self) -> None:
         preview, has_data = self.overview.preview, self.session.history.data is not None
@@ -144,7 +145,7 @@ class DataPane(Pane):
 
     def _ask(self, question: Problem, inputs: Inputs) -> None:
         if len(offered := answers(question)) <= MOST_BUTTONS:
-            self._say(worded(question), "warning", *answer_buttons(question, inputs, self.attempt))
+            self._say(describe_all(question), "warning", *answer_buttons(question, inputs, self.attempt))
             return
         options = choice(_("Answer"), ((answer, describe_answer(question, answer)) for answer in offered))
         options.setMinimumContentsLength(28)
@@ -152,7 +153,7 @@ class DataPane(Pane):
         def answer() -> None:
             self.attempt(inputs.through(inputs.recipe.answered(question, options.currentData())))
 
-        self._say(worded(question), "warning", options, button(_("OK"), answer))
+        self._say(describe_all(question), "warning", options, button(_("OK"), answer))
 
     def _choose(self, *, replace: bool = False) -> None:
         if paths := ask_for_data(self, _("Choose data files")):
@@ -215,9 +216,9 @@ class DataPane(Pane):
         if answers(problem):
             self._ask(problem, inputs)
         elif self.form:
-            self.form.complain(worded(*error.problems))
+            self.form.complain(describe_all(*error.problems))
         elif step is not None:
-            text = _("Step {number} cannot be taken. {problem}").format(number=step + 1, problem=worded(problem))
+            text = _("Step {number} cannot be taken. {problem}").format(number=step + 1, problem=describe_all(problem))
             without = button(_("Read without this step"), partial(self.attempt, inputs.without_step(step)))
             self._say(text, "error", without, *ways_out)
         else:
@@ -225,7 +226,7 @@ class DataPane(Pane):
                 ways_out.append(
                     button(_("How the files are read…"), lambda: self._put(forms.ReadingForm(inputs, None)))
                 )
-            self._say(worded(*error.problems), "error", *ways_out)
+            self._say(describe_all(*error.problems), "error", *ways_out)
 
     def open_form(self, make: forms.FormMaker) -> None:
         if self.overview.preview:

@@ -8,7 +8,7 @@ from desktop_app.presentation import numbers, terms
 from desktop_app.presentation.document import Block
 from desktop_app.presentation.language import _
 from desktop_app.presentation.planning import plan_blocks
-from desktop_app.presentation.problems import describe_error
+from desktop_app.presentation.problems import describe_all
 from desktop_app.ui.blocks import BlocksView
 from desktop_app.ui.session import Session
 from desktop_app.ui.widgets import Banner, button, card, choice, clear, column, label, row
@@ -91,7 +91,7 @@ class PlanningPage(QWidget):
             work,
             self.answer.show_blocks,
             key="plan",
-            failed=lambda error: self._problem.say(describe_error(error), "error"),
+            failed=lambda error: self._problem.say(describe_all(*error.problems), "error"),
         )
 
     def _from_pilot(self, split: str) -> None:

@@ -9,7 +9,7 @@ import pytest
 from babel.messages import pofile
 
 from desktop_app.presentation.language import LANGUAGES, ngettext, using_language
-from desktop_app.presentation.problems import SENTENCES
+from desktop_app.presentation.problems import FLAG_ASIDE, SENTENCES
 from desktop_app.resources import resource
 from stats_engine.problems import Code
 
@@ -31,6 +31,7 @@ def test_every_message_is_translated(language):
         assert len(forms) == (catalogue.num_plurals if message.pluralizable else 1), english
         assert all(forms), english
         assert not message.fuzzy, english
+        assert bool(FLAG_ASIDE.search(forms[-1])) == bool(FLAG_ASIDE.search(english)), english
         assert placeholders(forms[-1]) == placeholders(english), english
         assert all(placeholders(form) <= placeholders(english) for form in forms), english
 
