@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from desktop_app.cli_import import add_import_flags
+from desktop_app.loading import loading_libraries
 from desktop_app.presentation.language import LANGUAGES, _, set_language
 
 
@@ -63,6 +64,6 @@ def main(argv: list[str] | None = None) -> int:
     set_language(language if language in LANGUAGES else "en")
     args = build_parser().parse_args(words)
 
-    from desktop_app import cli_commands
-
+    with loading_libraries():
+        from desktop_app import cli_commands
     return cli_commands.carry_out(args)

@@ -3,7 +3,9 @@
 import argparse
 import os
 import sys
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 from desktop_app.cli_import import recipe_with_flags
 from desktop_app.importing import Recipe
@@ -51,13 +53,15 @@ def _run(args: argparse.Namespace) -> int:
     protocol, recipe = read_protocol_file(args.protocol)
     project = Project(args.project, person) if args.project.exists() else None
     recipe = recipe_with_flags(recipe or (saved_recipe(project) if project else Recipe()), args)
-    checked = check_files(project.history if project else History(), protocol, args.data, recipe, unwatched)
-    for notice in checked.dataset.info.notices:
+    if args.pdf:  # Qt loads while the files are read, which leaves the interpreter mostly idle.
+        Thread(target=import_module, args=["desktop_app.plots.output"]).start()
+    incoming = check_files(project.history if project else History(), protocol, args.data, recipe, unwatched)
+    for notice in incoming.checked.dataset.info.notices:
         print(describe(notice, flags=True), file=sys.stderr)
 
     declared = Declared(args.unseen or None, args.reason, args.units)
     reason = args.reason or _("Changed from the command line")
-    findings = run(project or Project.create(args.project, person), checked, args.data, declared, unwatched, reason)
+    findings = run(project or Project.create(args.project, person), incoming, declared, unwatched, reason)
     if findings.already_logged:
         print(_("These runs are logged already, so nothing was added."), file=sys.stderr)
     if args.json == "-":

@@ -96,8 +96,8 @@ class Project:
         if not current:
             raise FileCode.PROJECT_CHANGED.error(file=str(self.path))
 
-    def add_dataset(self, dataset: Dataset, progress: Progress) -> None:
-        blocks = tables.encode(dataset.table, progress)
+    def add_dataset(self, dataset: Dataset, blocks: list[bytes]) -> None:
+        """`blocks` are the dataset's table, from `tables.encode`."""
         imported = events.Imported(
             files=tuple((source.name, source.sha256) for source in dataset.info.sources),
             rows=dataset.info.rows,

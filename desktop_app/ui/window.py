@@ -11,6 +11,7 @@ from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QUndoGroup
 from PySide6.QtWidgets import QApplication, QListWidget, QMainWindow, QProgressBar, QSizePolicy, QStackedWidget
 
+from desktop_app.loading import loading_libraries
 from desktop_app.presentation.language import LOCALES, N_, _, set_language
 from desktop_app.ui import preferences
 from desktop_app.ui.dialogs import CrashReport
@@ -153,7 +154,11 @@ class MainWindow(QMainWindow):
             CrashReport(self, error, VERSION).show()
 
     def warm_up(self) -> None:
-        self.jobs.submit(Job("", "", lambda _loaded: None, self.report_crash), lambda _progress: _workspace())
+        def load(_progress: Progress) -> None:
+            with loading_libraries():
+                _workspace()
+
+        self.jobs.submit(Job("", "", lambda _none: None, self.report_crash), load)
 
     def choose_files(self) -> None:
         endings = ["lacre", "csv", "tsv", "txt", "xlsx", "xls", "ods", "parquet", "json", "jsonl", "sav", "dta", "toml"]

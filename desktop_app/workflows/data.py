@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from desktop_app.importing import Dataset, Recipe, read_dataset
+from desktop_app.project import tables
 from desktop_app.project.codes import FileCode
 from desktop_app.project.seal import reveal_through_steps
 from desktop_app.project.store import Project
@@ -23,17 +24,18 @@ def source_paths(project: Project) -> list[Path]:
     return [Path(path) for path in project.setting("sources") or []]
 
 
-def keep_dataset(project: Project, dataset: Dataset, paths: Sequence[Path], progress: Progress) -> None:
+def keep_dataset(project: Project, dataset: Dataset, blocks: list[bytes], paths: Sequence[Path]) -> None:
     """Makes a dataset the current one, unless it is that already."""
     if dataset.info != project.history.data:
-        project.add_dataset(dataset, progress)
+        project.add_dataset(dataset, blocks)
         reveal_through_steps(project)
     project.save_settings(sources=[str(path.resolve()) for path in paths], recipe=None)
 
 
 def import_files(project: Project, paths: Sequence[Path], recipe: Recipe, progress: Progress) -> None:
     """Reads files in place of the current data, and proposes a protocol unless the analyst has begun one."""
-    keep_dataset(project, read_dataset(paths, recipe, stage(progress, 0, 0.6)), paths, stage(progress, 0.6, 0.9))
+    dataset = read_dataset(paths, recipe, stage(progress, 0, 0.6))
+    keep_dataset(project, dataset, tables.encode(dataset.table, stage(progress, 0.6, 0.9)), paths)
     refresh_proposal(project)
 
 

@@ -87,8 +87,8 @@ def start_example(template: str, person: str, progress: Progress) -> Resumed:
         step = stage(progress, done / len(files), (done + 1) / len(files))
         if (amended := path.with_suffix(".toml")).exists():
             protocol = _example_protocol(amended)
-        checked = check_files(project.history, protocol, [path], Recipe(), stage(step, 0, 0.5))
-        run(project, checked, [path], Declared(), stage(step, 0.5, 1), _("The set of prompts changed"))
+        incoming = check_files(project.history, protocol, [path], Recipe(), stage(step, 0, 0.5))
+        run(project, incoming, Declared(), stage(step, 0.5, 1), _("The set of prompts changed"))
     return resume(project, "runs")
 
 

@@ -1,9 +1,12 @@
 """The whole path in one step: what `lacre run` does, and what dropping the week's file on a project does."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from desktop_app.importing import Recipe, read_dataset, typed_frame
+from desktop_app.project import tables
 from desktop_app.project.codes import StepCode
 from desktop_app.project.findings import Findings
 from desktop_app.project.history import History
@@ -16,35 +19,43 @@ from stats_engine import Protocol, column_uses
 from stats_engine.progress import Progress, stage
 
 
+@dataclass(frozen=True)
+class Incoming:
+    """Files that passed the blind check, ready to be stored."""
+
+    paths: Sequence[Path]
+    checked: Checked
+    blocks: list[bytes]
+
+
 def check_files(
     history: History, protocol: Protocol, paths: Sequence[Path], recipe: Recipe, progress: Progress
-) -> Checked:
+) -> Incoming:
     """Reads and checks files without touching a project, so bad input leaves nothing behind."""
     dataset = read_dataset(paths, recipe, stage(progress, 0, 0.6))
-    frame = typed_frame(dataset, column_uses(protocol), stage(progress, 0.6, 0.8))
-    return check_table(history, protocol, dataset, frame, stage(progress, 0.8, 1))
+    with ThreadPoolExecutor(1) as other_core:
+        blocks = other_core.submit(tables.encode, dataset.table, stage(progress, 0.7, 0.7))
+        frame = typed_frame(dataset, column_uses(protocol), stage(progress, 0.6, 0.8))
+        checked = check_table(history, protocol, dataset, frame, stage(progress, 0.8, 1))
+        return Incoming(paths, checked, blocks.result())
 
 
 def run(
-    project: Project,
-    checked: Checked,
-    paths: Sequence[Path],
-    declared: Declared,
-    progress: Progress,
-    amendment_reason: str | None = None,
+    project: Project, incoming: Incoming, declared: Declared, progress: Progress, amendment_reason: str | None = None
 ) -> Findings:
     """Imports checked files, freezes or amends, and opens the test."""
-    keep_dataset(project, checked.dataset, paths, stage(progress, 0, 0.3))
+    checked = incoming.checked
+    keep_dataset(project, checked.dataset, incoming.blocks, incoming.paths)
     project.keep_typed(checked.dataset, checked.frame, column_uses(checked.protocol))
     if checked.protocol != project.history.protocol:
         freeze(project, checked.protocol, checked, unseen=declared.unseen, reason=amendment_reason)
         project.save_settings(draft=checked.protocol.to_dict())
-    return open_test(project, checked, declared, stage(progress, 0.3, 1))
+    return open_test(project, checked, declared, progress)
 
 
 def add_run(project: Project, paths: Sequence[Path], progress: Progress) -> Findings:
     """Logs new files under the frozen protocol and the saved import steps."""
     if (protocol := project.history.protocol) is None:
         raise StepCode.NOT_FROZEN_YET.error()
-    checked = check_files(project.history, protocol, paths, saved_recipe(project), stage(progress, 0, 0.4))
-    return run(project, checked, paths, Declared(), stage(progress, 0.4, 1))
+    incoming = check_files(project.history, protocol, paths, saved_recipe(project), stage(progress, 0, 0.4))
+    return run(project, incoming, Declared(), stage(progress, 0.4, 1))

@@ -47,7 +47,8 @@ def leave_when_ready(window):
         os._exit(0)
     QTimer.singleShot(2, lambda: leave_when_ready(window))
 
-MainWindow.warm_up = leave_when_ready if sys.argv[1:] else lambda window: os._exit(0)
+warm_up = MainWindow.warm_up
+MainWindow.warm_up = lambda window: (warm_up(window), leave_when_ready(window)) if sys.argv[1:] else os._exit(0)
 cli.main()
 """
 

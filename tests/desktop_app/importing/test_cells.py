@@ -53,7 +53,7 @@ def test_an_unclear_mark_is_asked_about_only_when_the_column_is_used(desk, writt
     question = desk.problem(desk.values, dataset, "x")
     assert question == open_question(dataset, "x")
     assert answers(question) == tuple(readings)
-    assert "--decimal" in describe(question)
+    assert "--decimal" in describe(question, flags=True)
     assert not any(cell in describe(question) for cell in written)
     for answer, expected in readings.items():
         recipe = dataset.info.recipe.answered(question, answer)
