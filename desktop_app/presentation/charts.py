@@ -17,7 +17,7 @@ from desktop_app.presentation.document import (
 )
 from desktop_app.presentation.language import _
 from desktop_app.presentation.score_tables import comparison_target, group_name, target_of
-from desktop_app.presentation.verdicts import judged, subject
+from desktop_app.presentation.verdicts import judged, judged_name, subject
 from desktop_app.project.findings import Findings
 from stats_engine import KINDS
 from stats_engine.protocol.model import Score
@@ -128,7 +128,7 @@ def difference_plots(findings: Findings, comparisons: Sequence[Comparison]) -> l
                 worse = -1 if score.direction == "higher" else 1
                 sides = (-1, 1) if hypothesis.claim == "equivalent" else (worse,)
                 marks += [Mark(side * hypothesis.margin, _("margin"), dashed=True) for side in sides]
-        title = _("Difference in {score}").format(score=score.name)
+        title = _("Difference in {score}").format(score=judged_name(score))
         plots += interval_plots(title, _("Difference"), spans, marks, interval_note(findings))
     return plots
 

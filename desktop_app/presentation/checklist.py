@@ -3,8 +3,10 @@
 from desktop_app.presentation import numbers, terms
 from desktop_app.presentation.language import _
 from desktop_app.presentation.problems import describe
+from desktop_app.presentation.prose import claim_sentence, score_definition
+from desktop_app.project.findings import Findings
 from desktop_app.project.history import History
-from stats_engine import Census, Problem
+from stats_engine import Census, Problem, Protocol
 from stats_engine.codes import ProtocolFault
 
 
@@ -17,6 +19,14 @@ def draft_problem(problem: Problem, *, in_place: bool = False) -> str:
     keys = [key for key in problem.field if key != "estimand"]
     names = (str(key + 1) if isinstance(key, int) else terms.term(terms.KEYS, key) for key in keys)
     return _("Still to be answered: {question}.").format(question=" / ".join(names))
+
+
+def plan_sentence(protocol: Protocol) -> str:
+    """The last chance to notice a wrong column."""
+    lines = [*map(score_definition, protocol.scores[:6]), *["…"] * (len(protocol.scores) > 6)]
+    claims = [claim_sentence(hypothesis) for hypothesis in protocol.hypotheses]
+    lines += [_("Tested: {claims}.").format(claims=numbers.listing(claims, 3))] if claims else []
+    return "\n".join([_("Check that this is what you mean to compute:"), *lines])
 
 
 def census_sentences(census: Census, summary: str) -> list[str]:
@@ -52,6 +62,20 @@ def cost_sentence(history: History, runs: bool) -> str:
         "Opening is logged for good, even if you cancel it. After it, any change to the protocol or the data makes "
         "the affected results exploratory."
     )
+
+
+def outdated_sentence(findings: Findings, history: History) -> str:
+    """Says so if the project has moved on since its last results, and is empty otherwise."""
+    last = history.openings[-1] if history.openings else None
+    if last and not last.computed:
+        return _("Opening {number} was cancelled or interrupted, and has no results.").format(number=last.ordinal)
+    if (
+        last
+        and findings.opening
+        and (last.event.dataset != history.dataset or history.protocol not in (None, last.protocol))
+    ):
+        return _("The data or the protocol has changed since these results were computed.")
+    return ""
 
 
 def verified_sentence(entries: int, recomputed: int) -> str:

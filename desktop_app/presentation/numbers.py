@@ -1,11 +1,12 @@
 """Numbers and lists as the current language writes them."""
 
 import math
+import re
 from collections.abc import Sequence
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 
 from babel.lists import format_list
-from babel.numbers import format_decimal
+from babel.numbers import format_decimal, get_group_symbol
 
 from desktop_app.presentation.language import LOCALES, _, current_language
 from stats_engine.results import Interval
@@ -84,7 +85,7 @@ def ends(interval: Interval, *, signed: bool = False, as_percent: bool = False) 
         return _("{low} to {high}").format(low=low, high=high)
     if low or high:
         return (_("{end} or more") if low else _("{end} or less")).format(end=low or high)
-    return "" if interval.estimate is None else _("no bound")
+    return "" if interval.estimate is None else _("unbounded")
 
 
 def with_ends(interval: Interval, *, signed: bool = False, as_percent: bool = False) -> str:
@@ -106,12 +107,16 @@ def for_editing(number: float) -> str:
 
 
 def typed_number(text: str) -> float | None:
-    """A number as the analyst typed it, with either decimal mark."""
-    try:
-        number = float(text.strip().replace(",", ".").replace("−", "-"))
-    except ValueError:
+    """A number as the analyst typed it, with either decimal mark. None where the mark may set off thousands."""
+    text = text.strip().replace("−", "-")
+    if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}{re.escape(get_group_symbol(locale()))}\d{{3}}\s*%?", text):
         return None
-    return number if math.isfinite(number) else None
+    try:
+        number = Decimal(text.removesuffix("%").strip().replace(",", "."))
+    except InvalidOperation:
+        return None
+    typed = float(number.scaleb(-2 * text.endswith("%"))) if number.is_finite() else math.inf
+    return typed if math.isfinite(typed) else None
 
 
 def moment(stamp: str) -> str:

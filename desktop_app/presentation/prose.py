@@ -54,6 +54,17 @@ def _estimand(protocol: Protocol) -> list[str]:
     return sentences
 
 
+def raters_sentence(protocol: Protocol) -> str:
+    if not protocol.columns.rater:
+        return ""
+    rule = terms.term(terms.COMBINATIONS, protocol.raters.combine).lower()
+    text = _(
+        "The ratings that the raters (“{column}”) give a unit are combined by their {rule}; the conclusions hold "
+        "for these raters."
+    )
+    return text.format(column=protocol.columns.rater, rule=rule)
+
+
 def _units(protocol: Protocol) -> list[str]:
     estimand, columns = protocol.estimand, protocol.columns
     sentences = [
@@ -67,13 +78,7 @@ def _units(protocol: Protocol) -> list[str]:
         )
     if columns.weight:
         sentences.append(_("Units are weighted by “{column}”.").format(column=columns.weight))
-    if columns.rater:
-        rule = terms.term(terms.COMBINATIONS, protocol.raters.combine).lower()
-        text = _(
-            "The ratings that the raters (“{column}”) give a unit are combined by their {rule}; the conclusions hold "
-            "for these raters."
-        )
-        sentences.append(text.format(column=columns.rater, rule=rule))
+    sentences += filter(None, [raters_sentence(protocol)])
     if columns.system:
         sentences.append(_("Each “{column}” is scored apart.").format(column=columns.system))
     if columns.seed:
@@ -101,7 +106,7 @@ def _threshold(threshold: Threshold) -> str:
     )
 
 
-def _score(score: Score) -> str:
+def score_definition(score: Score) -> str:
     names = {"name": score.name, "kind": terms.score_name(score.kind)}
     if score.prediction:
         text = _("“{prediction}” against “{reference}”").format(prediction=score.prediction, reference=score.reference)
@@ -232,7 +237,7 @@ def protocol_prose(protocol: Protocol) -> list[Text]:
     parts = [
         (_("Question"), [" ".join(_estimand(protocol))]),
         (_("Units and clusters"), [" ".join(_units(protocol))]),
-        (_("Scores"), [_score(score) for score in protocol.scores]),
+        (_("Scores"), [score_definition(score) for score in protocol.scores]),
         (_("Hypotheses"), [_hypothesis(hypothesis) for hypothesis in protocol.hypotheses]),
         (_("Groups"), [" ".join(groups)]),
         (_("Runs"), [" ".join(_runs(protocol))]),

@@ -6,7 +6,7 @@ from desktop_app.presentation import numbers, timeline
 from desktop_app.presentation.document import Block, Callout, Column, IntervalPlot, Section, Text, XYPlot, table
 from desktop_app.presentation.language import _
 from desktop_app.presentation.problems import describe
-from desktop_app.presentation.prose import claim_sentence, protocol_prose, quoted
+from desktop_app.presentation.prose import claim_sentence, protocol_prose, quoted, raters_sentence, score_definition
 from desktop_app.presentation.runs import run_sections
 from desktop_app.presentation.score_tables import Line, context
 from desktop_app.presentation.sections import current, result_sections
@@ -75,6 +75,9 @@ def _basis(findings: Findings) -> list[Block]:
         "An interval is the range of true values that the data are compatible with. It allows for the units of one "
         "cluster being alike."
     )
+    protocol = findings.protocol
+    scores = [score_definition(score) for score in protocol.scores] if len(protocol.scores) <= 2 else []
+    support = " ".join([*scores, *filter(None, [raters_sentence(protocol)]), support])
     return [
         Text(" ".join([support, *context(findings, overall), meaning]), "note"),
         Text(opening_line(findings), "note"),
@@ -92,7 +95,10 @@ def _question(findings: Findings) -> list[Block]:
 
 
 def _first_page(sections: list[Section]) -> list[Block]:
-    """The main plot, then as many of the findings' sentences, and of the next plots, as leave it one page."""
+    """The main plot, then as many of the findings' sentences as leave it one page, and a second plot if it fits.
+
+    That is the Bland-Altman plot, where there is one.
+    """
 
     def height(block: Block) -> int:
         if isinstance(block, Text | Callout):
@@ -101,7 +107,8 @@ def _first_page(sections: list[Section]) -> list[Block]:
         return 135 + block.line_height * len(block.spans) if isinstance(block, IntervalPlot) else 370
 
     words = [block for block in sections[0].blocks if isinstance(block, Text | Callout)]
-    plots = [b for section in sections for b in section.blocks if isinstance(b, IntervalPlot | XYPlot)][:2]
+    plots = [b for section in sections for b in section.blocks if isinstance(b, IntervalPlot | XYPlot)]
+    plots = [*plots[:1], *sorted(plots[1:], key=lambda plot: not (isinstance(plot, XYPlot) and plot.marks))[:1]]
     chosen: list[Block] = []
     for run in (words[:1], plots[:1], words[1:], plots[1:]):
         for block in run:
@@ -114,8 +121,12 @@ def _first_page(sections: list[Section]) -> list[Block]:
 def report_document(findings: Findings) -> Document:
     protocol, history, study = findings.protocol, findings.history, findings.standing.study
     sections = all_result_sections(findings)
-    shown = {id(block) for block in _first_page(sections[:1] if protocol.runs else sections[:2])}
+    shown = {id(block) for block in _first_page(sections[:1] if protocol.runs else sections)}
     front = [block for section in sections for block in section.blocks if id(block) in shown]
+    if any(
+        isinstance(block, Text) and block.style == "lead" and id(block) not in shown for block in sections[0].blocks
+    ):
+        front.append(Text(_("Further verdicts follow the methods.")))
     rest = [Section(s.title, tuple(block for block in s.blocks if id(block) not in shown)) for s in sections]
     thresholds = (timeline.threshold_table(findings.results.thresholds),) if findings.results.thresholds else ()
     sections = [

@@ -189,7 +189,8 @@ def _evidence(findings: Findings, name: str, track: Sequence[Run]) -> Table:
                 *interval_cells(result),
                 beside(result.se, result),
                 Cell(numbers.fixed(run.effective_n, 1), run.effective_n),
-                *(whole(n) for n in (result.units, run.units, run.prompts)),
+                *(whole(n) for n in (result.units, run.units)),
+                whole(run.prompts) if findings.protocol.runs and findings.protocol.runs.model else "",
                 whole(run.models) if findings.protocol.runs and findings.protocol.runs.model else "",
                 "" if run.completeness is None else Cell(numbers.completeness(run.completeness), run.completeness),
                 terms.term(terms.EVIDENCE, run.level),
@@ -223,12 +224,13 @@ def _ladder(runs: Runs) -> Table:
             [
                 terms.term(terms.EVIDENCE, level),
                 Cell(numbers.plain(rung.effective_n), rung.effective_n),
-                *(whole(n) if n else _("any") for n in (rung.units, rung.prompts)),
-                (whole(rung.models) if rung.models else _("any")) if runs.model else "",
+                *(whole(n) if n else _("any") for n in counts),
+                *[""] * (3 - len(counts)),
             ],
             None,
         )
         for level, rung in (("High", runs.high), ("Medium", runs.medium), ("Low", runs.low))
+        for counts in [(rung.units, rung.prompts, rung.models) if runs.model else (max(rung.units, rung.prompts),)]
     ]
     columns = [Column(_("Evidence")), *(Column(title, True) for title in (_("Effective size"), *_counted(runs)))]
     note = _(

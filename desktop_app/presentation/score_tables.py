@@ -47,9 +47,9 @@ def interval_cells(interval: Interval, *, signed: bool = False) -> list[Cell | s
     return [Cell(numbers.estimate(interval, signed=signed), interval.estimate), numbers.ends(interval, signed=signed)]
 
 
-def estimate_columns(findings: Findings) -> list[Column]:
+def estimate_columns(findings: Findings, name: str = "") -> list[Column]:
     support = [Column(title, True) for title in (_("SE"), _("Units"), _("Clusters"))]
-    return [*interval_columns(findings, _("Estimate")), *support]
+    return [*interval_columns(findings, name or _("Estimate")), *support]
 
 
 def estimate_cells(result: Estimate) -> list[Cell | str]:

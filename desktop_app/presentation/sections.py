@@ -23,8 +23,16 @@ from desktop_app.presentation.score_tables import (
     target_of,
     whole,
 )
-from desktop_app.presentation.verdicts import score_sentence, status_callout, subject, verdict_sentence
+from desktop_app.presentation.verdicts import (
+    score_sentence,
+    status_callout,
+    status_name,
+    status_sentence,
+    subject,
+    verdict_sentence,
+)
 from desktop_app.project.findings import Findings
+from desktop_app.project.signature import ResultKey
 from stats_engine.results import Comparison, Estimate, Interval, ScoreResult
 
 MOST_SENTENCES = 6
@@ -47,18 +55,51 @@ def _overall_first(findings: Findings) -> list[ScoreResult]:
     return sorted(current(findings)[0], key=lambda result: result.group is not None)
 
 
+def _with_status(findings: Findings, key: ResultKey, sentence: str) -> str:
+    """A sentence whose status is not the study's says so itself."""
+    status = findings.standing.of(key)
+    return sentence if status.kind == findings.standing.study.kind else f"{sentence} {status_sentence(status)}"
+
+
 def headlines(findings: Findings) -> list[str]:
     """One sentence per hypothesis or, where there is none, per score."""
+    protocol = findings.protocol
     if comparisons := current(findings)[1]:
-        primary = {h.name for h in findings.protocol.hypotheses if h.primary}
+        primary = {h.name for h in protocol.hypotheses if h.primary}
         ordered = sorted(comparisons, key=lambda comparison: comparison.name not in primary)
-        return [verdict_sentence(comparison, findings.protocol) for comparison in ordered]
-    sentences = [score_sentence(result, findings.protocol) for result in _overall(findings)]
+        return [
+            _with_status(findings, ResultKey(c.name, hypothesis=True), verdict_sentence(c, protocol)) for c in ordered
+        ]
+    sentences = [
+        _with_status(findings, ResultKey(r.score, system=r.system), score_sentence(r, protocol))
+        for r in _overall(findings)
+    ]
     return (
         sentences
         if len(sentences) <= MOST_SENTENCES
         else [*sentences[: MOST_SENTENCES - 1], _("The table has the rest.")]
     )
+
+
+def _caveats(findings: Findings) -> list[Block]:
+    """What must be read with the headlines: earlier results of the study, and what the data lacked."""
+    overall = _overall(findings)
+    blocks: list[Block] = [
+        Callout(
+            _("At opening {number} ({status}): {finding}").format(
+                number=old.opening.ordinal, status=status_name(old.standing.study), finding=headlines(old)[0]
+            ),
+            "info",
+        )
+        for old in (() if findings.protocol.runs else findings.earlier[:3])
+        if old.opening
+    ]
+    warnings = [describe(note) for note in findings.results.notes]
+    if empty := [subject(r.score, r.system) for r in overall if r.missing.expected and not r.missing.scored]:
+        warnings.append(_("Every result is missing or excluded for {scores}.").format(scores=numbers.listing(empty, 4)))
+    if findings.protocol.exclusions and not any(r.missing.ruled_out for r in overall):
+        warnings.append(_("No unit matched the exclusion rules."))
+    return [*blocks, *(Callout(text, "warning") for text in warnings)]
 
 
 def _scores(findings: Findings) -> list[Block]:
@@ -67,8 +108,8 @@ def _scores(findings: Findings) -> list[Block]:
 
 
 def main_section(findings: Findings) -> Section:
-    blocks: list[Block] = [Text(sentence, "lead") for sentence in headlines(findings)]
-    blocks += [Callout(describe(note), "warning") for note in findings.results.notes]
+    first, *others = (Text(sentence, "lead") for sentence in headlines(findings))
+    blocks: list[Block] = [first, *_caveats(findings), *others]
     if comparisons := current(findings)[1]:
         blocks += [*charts.difference_plots(findings, comparisons), *comparison_tables(findings, comparisons)]
     else:
@@ -173,7 +214,7 @@ def _seeds(findings: Findings) -> list[Block]:
         _("Variation from seeds"), [*columns, *interval_columns(findings, _("Between seeds"))], rows, [note]
     )
     parts = [(result, one.seed, one) for result, seeds in seeded for one in seeds.per_seed]
-    return [*_parts(findings, _("Scores by seed"), _("Seed"), parts), variation]
+    return [variation, *_parts(findings, _("Scores by seed"), _("Seed"), parts)]
 
 
 def _raters(findings: Findings) -> list[Block]:
@@ -189,7 +230,7 @@ def _raters(findings: Findings) -> list[Block]:
         Column(_("System")),
         Column(_("Group")),
         Column(_("Raters"), True),
-        *estimate_columns(findings),
+        *estimate_columns(findings, terms.score_name("krippendorff_alpha")),
     ]
     notes = [_("Krippendorff's alpha: 0 is chance and 1 is perfect agreement.")]
     notes += remarks((subject(r.score, r.system, group_name(r.group)), p.agreement) for r, p in panels)

@@ -72,6 +72,12 @@ def entry_sentence(entry: Entry[events.Event], history: History) -> str:
             ]
         case events.Seen(how="preview"):
             parts = [_("Rows outside the test shown: {rows}.").format(rows=numbers.count(event.rows))]
+        case events.Seen(how="thresholds"):
+            parts = [
+                _("The {split} rows were used to choose thresholds.").format(
+                    split=terms.term(terms.SPLITS, event.split or "")
+                )
+            ]
         case events.Seen():
             parts = [_("Rehearsal on the {split} rows.").format(split=terms.term(terms.SPLITS, event.split or ""))]
         case events.Frozen(version=1):
@@ -194,12 +200,12 @@ def threshold_table(thresholds: Thresholds) -> Table:
 
 def reproduction(findings: Findings) -> list[Block]:
     history, opening = findings.history, findings.opening
-    entries = {entry.number: entry for entry in history.entries}
+    hashes = {entry.number: entry.content_hash for entry in history.entries}
     rows: list[Line] = []
     if opening and opening.computed:
         rows += [
             ([_("Computed by"), f"Lacre {opening.computed.event.release}"], None),
-            ([_("Protocol (SHA-256)"), entries[opening.event.protocol].content_hash], None),
+            ([_("Protocol (SHA-256)"), hashes.get(opening.event.protocol, "")], None),
             ([_("Record code"), opening.computed.code], None),
         ]
     datasets = [old.dataset for old in findings.earlier] if findings.protocol.runs else [findings.dataset]

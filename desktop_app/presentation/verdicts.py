@@ -5,7 +5,7 @@ from desktop_app.presentation.document import Callout, Tone
 from desktop_app.presentation.language import N_, _
 from desktop_app.presentation.problems import describe
 from desktop_app.project.status import Status
-from stats_engine.protocol.model import Protocol
+from stats_engine.protocol.model import Protocol, Score
 from stats_engine.results import Comparison, Interval, ScoreResult
 
 TONES: dict[str, Tone] = {"confirmatory": "good", "exploratory": "warning", "monitoring": "info", "rehearsal": "info"}
@@ -62,10 +62,14 @@ def judged(comparison: Comparison) -> Interval:
     return comparison.magnitude or comparison.absolute or Interval()
 
 
-def _sides(comparison: Comparison) -> str:
+def judged_name(score: Score) -> str:
+    return f"|{score.name}|" if score.direction == "closer_to_zero" else score.name
+
+
+def _sides(comparison: Comparison, *, sizes: bool) -> str:
     decimals = numbers.precision(judged(comparison))
     own, other = (
-        "" if side is None else numbers.fixed(side, decimals)
+        "" if side is None else numbers.fixed(abs(side) if sizes else side, decimals)
         for side in (comparison.system_estimate, comparison.baseline_estimate)
     )
     if comparison.baseline and own and other:
@@ -83,9 +87,7 @@ def verdict_sentence(comparison: Comparison, protocol: Protocol) -> str:
     case = hypothesis.claim if supported else f"not {hypothesis.claim}"
     if case == "different":
         case = "higher" if absolute.estimate > 0 else "lower"
-    score = comparison.score
-    if protocol.score(score).direction == "closer_to_zero":
-        score = f"|{score}|"
+    score = judged_name(protocol.score(comparison.score))
     sentences = [
         _((AGAINST_BASELINE if comparison.baseline else AGAINST_TARGET)[case]).format(
             score=score if comparison.baseline else subject(score, comparison.system),
@@ -94,7 +96,7 @@ def verdict_sentence(comparison: Comparison, protocol: Protocol) -> str:
             target=numbers.plain(hypothesis.target or 0),
             margin=numbers.plain(hypothesis.margin or 0),
         ),
-        _sides(comparison),
+        _sides(comparison, sizes=score != comparison.score),
         _("The difference is {estimate} ({level} interval {ends}).").format(
             estimate=numbers.estimate(absolute, signed=True),
             level=numbers.level(protocol.inference.level),
@@ -105,6 +107,19 @@ def verdict_sentence(comparison: Comparison, protocol: Protocol) -> str:
         sentences.append(_("It would be supported alone, but not after allowing for the other hypotheses."))
     elif case == "not different":
         sentences.append(_("That does not show that there is no difference."))
+    if comparison.unpaired:
+        text = _("This is on the {units} units that both systems scored; {unpaired} more had no pair.")
+        sentences.append(
+            text.format(units=numbers.count(comparison.units), unpaired=numbers.count(comparison.unpaired))
+        )
+    if hypothesis.test == "permutation" and comparison.p is not None:
+        sentences.append(
+            _("The verdict is that of a permutation test (p: {p}), not of the interval.").format(
+                p=numbers.p_value(comparison.p, alpha)
+            )
+        )
+    if absolute.low is not None and absolute.low == absolute.high:
+        sentences.append(_("Every cluster gave the same value, so the data cannot show how much it might vary."))
     if score != comparison.score:
         sentences.append(
             _("{size} is the size of {score}, whatever its sign.").format(size=score, score=comparison.score)

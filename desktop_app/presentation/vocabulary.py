@@ -70,6 +70,7 @@ OUTCOME_WORDS = {
     "result nota puntuacion pontuacao valor resultado accuracy quality grade",
 }
 ALSO_OUTCOMES = "match performance prueba prova"
+RATES = "accuracy rate share proportion exactitud tasa proporcion acuracia taxa proporcao"
 LOWER_IS_BETTER = "error erro loss perdida perda time tiempo tempo latency latencia cost coste custo"
 SPLIT_LABELS = {
     "train": "train training entrenamiento treino treinamento",

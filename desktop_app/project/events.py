@@ -39,10 +39,10 @@ class Revealed(Fact):
 
 
 class Seen(Fact):
-    """Rows outside the test whose outcomes were shown."""
+    """Rows outside the test whose outcomes were shown, or chose a threshold."""
 
     kind: Literal["seen"] = "seen"
-    how: Literal["rehearsal", "preview"]
+    how: Literal["rehearsal", "preview", "thresholds"]
     dataset: int
     rows: int
     split: str | None = None

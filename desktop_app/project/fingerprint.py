@@ -16,6 +16,7 @@ import pandas as pd
 from scipy.special import bdtrc, gammaln
 
 from desktop_app.project.hashing import EMPTY, Hashes, join, mix, of_cells, of_keys
+from stats_engine.arrays import Bools, Floats, Ints
 
 MOST_UNITS = 32_768
 MOST_CELLS = 4_096
@@ -75,7 +76,7 @@ def _smallest(hashes: Hashes, most: int) -> Hashes:
     return np.sort(pd.unique(hashes))[:most]
 
 
-def _within(hashes: Hashes, ordered: Hashes) -> "np.ndarray[tuple[int], np.dtype[np.bool_]]":
+def _within(hashes: Hashes, ordered: Hashes) -> Bools:
     if not len(ordered):
         return np.zeros(len(hashes), bool)
     return np.asarray(ordered[np.searchsorted(ordered, hashes) % len(ordered)] == hashes)
@@ -136,8 +137,8 @@ class Probe:
         units = join(clusters, of_keys(frame, layout.unit)) if layout.within else join(clusters, places)
         self._series: list[_Series] = []
         rare = [np.empty(0, np.uint64)]
-        for rows, values in _outcome_series(frame, layout):
-            rare.append(self._add(clusters[rows], units[rows], places[rows], values))
+        for rows, values, numbers in _outcome_series(frame, layout):
+            rare.append(self._add(clusters[rows], units[rows], places[rows], values, numbers))
         self.fingerprint = Fingerprint(
             _smallest(units, MOST_UNITS),
             _smallest(np.concatenate(rare), MOST_CELLS),
@@ -145,7 +146,7 @@ class Probe:
             tuple((series.keys, join(series.keys, series.values)) for series in self._series),
         )
 
-    def _add(self, clusters: Hashes, units: Hashes, places: Hashes, values: Hashes) -> Hashes:
+    def _add(self, clusters: Hashes, units: Hashes, places: Hashes, values: Hashes, numbers: Floats | None) -> Hashes:
         """Keeps one series cell by cell and cluster by cluster, and returns the contents of its rare clusters."""
         codes, labels = pd.factorize(clusters)
         sums = np.zeros(len(labels), np.uint64)
@@ -154,12 +155,17 @@ class Probe:
         one_value = np.empty_like(sums)
         one_value[codes] = values
         constant = np.array_equal(one_value * sizes.astype(np.uint64), sums)
+        keys = join(clusters, places)
         self._series += [
-            _Series.sampled(join(clusters, places), values, places, clusters if constant else units),
+            _Series.sampled(keys, values, places, clusters if constant else units),
             _Series.sampled(labels, sums, sizes.astype(np.uint64), labels),
         ]
         head = slice(200_000)  # Enough rows to judge how varied the values are.
         kinds, _ = pd.factorize(values[head])
+        if numbers is not None and kinds.max() > 1 and not constant:
+            # Being above the cluster's own mean survives rounding, and a change of measurement unit.
+            above = numbers > (np.bincount(codes, numbers) / sizes)[codes]
+            self._series.append(_Series.sampled(keys, above.astype(np.uint64), places, units))
         first = ~pd.Index(join(clusters[head], values[head])).duplicated()
         surprise = -np.log(np.bincount(kinds) / len(kinds))[kinds[first]]
         owners = codes[head][first]
@@ -180,13 +186,11 @@ class Probe:
         return bool(_within(_salt(self.fingerprint.source, salt), old.source).any())
 
 
-def _outcome_series(
-    frame: pd.DataFrame, layout: Layout
-) -> Iterator[tuple["np.ndarray[tuple[int], np.dtype[np.intp]]", Hashes]]:
-    """The filled cells of each outcome under each system and seed: their rows and their values."""
+def _outcome_series(frame: pd.DataFrame, layout: Layout) -> Iterator[tuple[Ints, Hashes, Floats | None]]:
+    """The filled cells of each outcome under each system and seed: their rows, their hashes and any numbers."""
     series = of_keys(frame, layout.series)
-    outcomes = [of_cells(frame[column], outcome=True) for column in layout.outcomes]
+    outcomes = [(frame[column], of_cells(frame[column], outcome=True)) for column in layout.outcomes]
     for label in _smallest(series, max(1, MOST_SERIES // max(1, len(outcomes)))):
-        for values in outcomes:
+        for cells, values in outcomes:
             if len(rows := np.flatnonzero((series == label) & (values != EMPTY))):
-                yield rows, values[rows]
+                yield rows, values[rows], cells.to_numpy()[rows] if cells.dtype == np.float64 else None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import TypeVar
 
 from desktop_app.importing import DatasetInfo
@@ -82,9 +83,20 @@ class History:
     def revealed(self) -> set[str]:
         return {column for entry in self.of(events.Revealed) for column in entry.event.columns}
 
+    @property
+    def frozen_thresholds(self) -> Thresholds:
+        """Those of the protocol in force."""
+        return self.thresholds.get(self.thresholds_entry(self.freezes[-1].number) or 0, ()) if self.freezes else ()
+
     def thresholds_entry(self, protocol: int) -> int | None:
         """The entry that froze the thresholds of a protocol version."""
         return max((e.number for e in self.of(events.ThresholdsFrozen) if e.event.protocol == protocol), default=None)
+
+    def admitted(self, before: int | None = None) -> bool:
+        """Whether a freeze since the last opening states that the results were seen. That cannot be taken back."""
+        entries = [entry for entry in self.entries if before is None or entry.number < before]
+        since = takewhile(lambda entry: not isinstance(entry.event, events.Opened), reversed(entries))
+        return any(isinstance(entry.event, events.Frozen) and entry.event.unseen is False for entry in since)
 
     def statement(self, before: int | None = None) -> bool | None:
         """The analyst's last word, at a freeze, on whether the test results were unseen."""

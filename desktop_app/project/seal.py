@@ -54,6 +54,7 @@ class Preview:
         self.info, self.columns = dataset.info, columns
         self.rows = dataset.info.rows if chosen is None else len(chosen)
         self._dataset, self._open_rows, self._chosen = dataset, open_rows, chosen
+        self._masks: dict[str, Cell] = {}
 
     def cells(self, column: int, start: int, stop: int) -> list[Cell]:
         name, stop = self.columns[column].name, min(stop, self.rows)
@@ -63,10 +64,19 @@ class Preview:
             rows = self._chosen[start:stop]
             pairs = [cells(self._dataset, name, int(row), int(row) + 1)[0] for row in rows]
         masked = self.columns[column].sealed & ~self._open_rows[rows]
+        mask = self._mask(name) if masked.any() else Cell("", "", True)
         return [
-            Cell(shape_of(raw), shape_of(parsed), True) if hide else Cell(raw, parsed, False)
+            Cell(raw, parsed, False) if not hide else mask if parsed else Cell(raw and shape_of("x"), "", True)
             for (raw, parsed), hide in zip(pairs, masked, strict=True)
         ]
+
+    def _mask(self, column: str) -> Cell:
+        """One shape for the whole column: a cell's own would tell 0 from 100, or a gain from a loss."""
+        if column not in self._masks:
+            shapes = [[shape_of(text).lstrip("-−") for text in pair] for pair in cells(self._dataset, column, 0, 256)]
+            raw, parsed = max(shapes, key=lambda pair: (bool(pair[1]), len(pair[0]), pair))
+            self._masks[column] = Cell(raw or shape_of("x"), parsed if raw else shape_of("x"), True)
+        return self._masks[column]
 
     def origin(self, row: int) -> tuple[str, int]:
         """The file and line that a row came from."""

@@ -27,9 +27,13 @@ class Signature:
     family: frozenset["Signature"] = frozenset()
     """The hypotheses that a p-value is adjusted with."""
 
+    @property
+    def alone(self) -> "Signature":
+        return replace(self, family=frozenset())
+
     def continues(self, earlier: "Signature") -> bool:
         """A family may grow, which only makes its verdicts stricter."""
-        return replace(self, family=earlier.family) == earlier and earlier.family <= self.family
+        return self.alone == earlier.alone and earlier.family <= self.family
 
 
 def _text(*parts: object) -> str:

@@ -82,7 +82,7 @@ def _of_fresh_units(history: History, opening: Opening) -> Status:
         (exposure.rehearsed, StatusCode.REHEARSED_UNITS.problem()),
         (exposure.elsewhere, StatusCode.OPENED_ELSEWHERE.problem(date=(exposure.elsewhere or "")[:10])),
         (unseen is None, StatusCode.NO_STATEMENT.problem()),
-        (unseen is False, StatusCode.SEEN_BEFORE.problem()),
+        (unseen is False or history.admitted(opening.entry.number), StatusCode.SEEN_BEFORE.problem()),
     ]
     for applies, reason in demotions:
         if applies:
@@ -105,11 +105,11 @@ def _demotion(
 ) -> Status | None:
     """A result stays confirmatory only if every earlier opening of these units had it exactly as it is now."""
     for earlier, then in past:
-        if any(signature.continues(old) for old in then.values()):
-            continue
-        if earlier is not past[0][0]:
+        if earlier is past[0][0]:
+            if not any(signature.continues(old) for old in then.values()):
+                return exploratory(_change(opening, signature, then.get(key), earlier.ordinal))
+        elif not any(signature.alone == old.alone for old in then.values()):
             return exploratory(StatusCode.CHANGED_BETWEEN.problem(opening=earlier.ordinal))
-        return exploratory(_change(opening, signature, then.get(key), earlier.ordinal))
     return None
 
 
@@ -122,7 +122,7 @@ def _change(opening: Opening, new: Signature, old: Signature | None, ordinal: in
     if old.seed != new.seed:
         return StatusCode.SEED_CHANGED.problem(before=str(old.seed), after=str(new.seed), opening=ordinal)
     changes = opening.event.exposure.changes
-    if old.rules != new.rules or changes is None:
+    if old.rules != new.rules or old.data == new.data or changes is None:
         return StatusCode.PROTOCOL_CHANGED.problem(opening=ordinal)
     # Past a fifth of the rows it is a new set of predictions, not a correction.
     small = changes.cells + changes.rows_added + changes.rows_dropped <= changes.rows / 5

@@ -7,7 +7,13 @@ from typing import TypeVar
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QRadioButton, QWidget
 
 from desktop_app.presentation import terms
-from desktop_app.presentation.checklist import census_sentences, cost_sentence, draft_problem, frozen_sentence
+from desktop_app.presentation.checklist import (
+    census_sentences,
+    cost_sentence,
+    draft_problem,
+    frozen_sentence,
+    plan_sentence,
+)
 from desktop_app.presentation.language import _
 from desktop_app.presentation.problems import describe
 from desktop_app.presentation.timeline import difference_table, threshold_table
@@ -135,6 +141,7 @@ class FreezePane(Pane):
         self._frozen.setText(frozen_sentence(history, is_frozen))
         self._cost.setText(cost_sentence(history, runs))
         self._statement.setVisible(not runs and not opened)
+        self._statement.setEnabled(not history.admitted())
         self.reason.setVisible(bool(history.freezes) and not is_frozen)
         self.correction.setVisible(bool(foreseen and foreseen.code in NEED_A_REASON and (runs or not opened)))
         self.freeze_button.setText(_("Amend and freeze") if history.freezes else _("Freeze"))
@@ -160,7 +167,7 @@ class FreezePane(Pane):
 
     def _checks(self, found: Checklist) -> list[QWidget]:
         session = self.session
-        shown: list[QWidget] = [Banner(_("The protocol is complete."), "good")] if found.protocol else []
+        shown: list[QWidget] = [Banner(plan_sentence(found.protocol), "info")] if found.protocol else []
         for problem in found.problems[:8]:
             step = "data" if found.protocol and problem.field[:1] in ((), ("import",)) else "protocol"
             fix = button(_("Fix it"), partial(session.step_requested.emit, step), "link")

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
+from desktop_app.presentation.checklist import outdated_sentence
 from desktop_app.presentation.document import Section, Target
 from desktop_app.presentation.language import _
 from desktop_app.presentation.report import opening_line
@@ -25,7 +26,7 @@ class _FindingsPane(Pane):
 
     def __init__(self, session: Session, title: str, empty: str, compare_title: str, sides: tuple[str, str]) -> None:
         super().__init__(session, title)
-        self.status, self._line = Banner(), label(role="hint")
+        self.status, self.stale, self._line = Banner(), Banner(), label(role="hint")
         self.tabs, self.behind = SectionTabs(session), BehindPanel(session)
         self.tabs.picked.connect(self._look_behind)
         self.score, self.one, self.other = choice(_("Score")), choice(sides[0]), choice(sides[1])
@@ -51,8 +52,8 @@ class _FindingsPane(Pane):
             self._line, button(_("Export the PDF…"), partial(actions.export_pdf, session, self), "primary")
         )
         self.footer.setStretch(0, 1)
-        filled = column(self.status, splitter, self.footer)
-        filled.setStretch(1, 1)
+        filled = column(self.status, self.stale, splitter, self.footer)
+        filled.setStretch(2, 1)
         self._states = QStackedWidget()
         self._states.addWidget(
             empty_state(
@@ -67,6 +68,12 @@ class _FindingsPane(Pane):
         findings = self.session.findings
         sides = self.sides(findings) if findings else None
         self._states.setCurrentIndex(sides is not None)
+        stale = outdated_sentence(findings, self.session.history) if findings else ""
+        self.stale.say(
+            stale,
+            "warning",
+            button(_("Go to Freeze and open"), partial(self.session.step_requested.emit, "freeze"), "link"),
+        )
         if findings is None or sides is None or findings is self._shown:
             return
         self._shown = findings

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -26,6 +27,7 @@ Box = TypeVar("Box", bound=QBoxLayout)
 Item = QWidget | QLayout | None
 """None is a stretch."""
 
+_MOVING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 TONE_MARKS = {"good": "✓", "warning": "⚠", "error": "✗", "info": "→"}
 
 
@@ -74,9 +76,17 @@ def choice(name: str, options: Iterable[tuple[object, str]] = ()) -> QComboBox:
 
 
 class _Choice(QComboBox):
-    def wheelEvent(self, event: object) -> None:
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Moving through the options opens the list, so that none is chosen in passing."""
+        jumps = event.text().isalnum() or event.key() in (Qt.Key.Key_Home, Qt.Key.Key_End)
+        if self.count() and (event.key() in _MOVING_KEYS or (jumps and not self.isEditable())):
+            self.showPopup()
+        else:
+            super().keyPressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
         """Scrolling a page must not change the answers that pass under the pointer."""
-        event.ignore()  # type: ignore[attr-defined]
+        event.ignore()
 
 
 def _filled(layout: Box, items: Iterable[Item], spacing: int) -> Box:

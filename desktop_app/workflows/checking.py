@@ -106,5 +106,4 @@ def _kept_thresholds(history: History, protocol: Protocol) -> Thresholds:
 
     before = [basis(frozen, score) for score in frozen.scores]
     unchanged = {score.name for score in protocol.scores if basis(protocol, score) in before}
-    cuts = history.thresholds.get(history.thresholds_entry(history.freezes[-1].number) or 0, ())
-    return tuple(cut for cut in cuts if cut.score in unchanged)
+    return tuple(cut for cut in history.frozen_thresholds if cut.score in unchanged)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from desktop_app.importing import Dataset, Recipe, read_dataset
+from desktop_app.importing.recipe import Rename
 from desktop_app.project import tables
 from desktop_app.project.codes import FileCode
 from desktop_app.project.seal import reveal_through_steps
 from desktop_app.project.store import Project
-from desktop_app.workflows.proposal import refresh_proposal
+from desktop_app.workflows.proposal import refresh_proposal, with_column_renamed
 from stats_engine.progress import Progress, stage
 
 
@@ -35,8 +36,17 @@ def keep_dataset(project: Project, dataset: Dataset, blocks: list[bytes], paths:
 def import_files(project: Project, paths: Sequence[Path], recipe: Recipe, progress: Progress) -> None:
     """Reads files in place of the current data, and proposes a protocol unless the analyst has begun one."""
     dataset = read_dataset(paths, recipe, stage(progress, 0, 0.6))
+    earlier = project.history.data.recipe.steps if project.history.data else ()
     keep_dataset(project, dataset, tables.encode(dataset.table, stage(progress, 0.6, 0.9)), paths)
     refresh_proposal(project)
+    for step in recipe.steps:
+        if (
+            isinstance(step, Rename)
+            and step not in earlier
+            and (draft := project.setting("draft"))
+            and not project.history.freezes
+        ):
+            project.save_settings(draft=with_column_renamed(draft, step.column, step.to))
 
 
 def apply_recipe(project: Project, recipe: Recipe, progress: Progress) -> None:

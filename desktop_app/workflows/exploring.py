@@ -12,8 +12,8 @@ from desktop_app.project.findings import Findings
 from desktop_app.project.status import Standing, exploratory
 from desktop_app.project.store import Project
 from desktop_app.workflows.checking import check_project
+from desktop_app.workflows.exposure import note_seen
 from desktop_app.workflows.monitoring import logged_runs
-from desktop_app.workflows.opening import note_rehearsal
 from stats_engine import (
     Assumptions,
     Breakdown,
@@ -89,7 +89,7 @@ def compare_two_runs(findings: Findings, score: str, run: str, baseline: str) ->
 def assumptions_from_pilot(project: Project, protocol: Protocol, split: str, effect: float) -> Assumptions:
     """Measures the first hypothesis, or else the first score, on rows outside the test. They then count as seen."""
     checked = check_project(project, protocol, split=split)
-    note_rehearsal(project, checked, split)
+    note_seen(project, checked, "rehearsal", split)
     if protocol.hypotheses:
         score, system, baseline = (getattr(protocol.hypotheses[0], key) for key in ("score", "system", "baseline"))
     else:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from desktop_app.project.codes import StepCode
 from desktop_app.project.fingerprint import Fingerprint, Layout, Likeness, Probe
 from desktop_app.project.history import Opening
 from desktop_app.project.record import sha256
-from desktop_app.project.seal import source_hash
+from desktop_app.project.seal import log_seen, source_hash
 from desktop_app.project.store import Project
 from desktop_app.resources import resource
 from desktop_app.workflows.checking import Checked, rows_of
@@ -43,6 +44,18 @@ def _example_hashes() -> set[str]:
 
 def is_example(info: DatasetInfo) -> bool:
     return {source.sha256 for source in info.sources} <= _example_hashes()
+
+
+def note_seen(project: Project, checked: Checked, how: Literal["rehearsal", "thresholds"], split: str) -> None:
+    if len(rows := checked.rows(split)):
+        seen = events.Seen(how=how, dataset=project.history.dataset or 0, rows=len(rows), split=split)
+        log_seen(project, seen, rows, layout_of(checked.protocol))
+
+
+def note_threshold_rows(project: Project, checked: Checked) -> None:
+    """Units that helped to choose a threshold can never be a fresh test of it."""
+    for split in dict.fromkeys(cut.split for cut in checked.thresholds if cut.split):
+        note_seen(project, checked, "thresholds", split)
 
 
 def assess(

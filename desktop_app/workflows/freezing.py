@@ -4,6 +4,7 @@ from desktop_app.project import events
 from desktop_app.project.codes import StepCode
 from desktop_app.project.store import Project
 from desktop_app.workflows.checking import Checked
+from desktop_app.workflows.exposure import note_threshold_rows
 from stats_engine import Protocol
 
 
@@ -17,6 +18,8 @@ def freeze(
     if history.freezes and not reason:
         raise StepCode.REASON_NEEDED.error()
     frozen = events.Frozen(version=len(history.freezes) + 1, unseen=unseen, reason=reason if history.freezes else None)
+    if checked:
+        note_threshold_rows(project, checked)
     with project.writing() as writer:
         entry = writer.log_protocol(frozen, protocol)
         if checked and checked.thresholds:

@@ -3,13 +3,17 @@
 A role other than outcome shows the column, so only a name can earn one. Of a possible outcome, only the type is used.
 """
 
+import re
 from contextlib import suppress
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from desktop_app.importing import DatasetInfo, resolve_column
+from desktop_app.importing.recipe import WideToLong
 from desktop_app.presentation import vocabulary
+from desktop_app.presentation.language import _
 from desktop_app.presentation.vocabulary import is_called, noun_of, words_of
 from desktop_app.project.seal import Draft
 from desktop_app.project.store import Project
@@ -33,6 +37,28 @@ def combinations(frame: pd.DataFrame, columns: list[str]) -> int:
         coded = frame[column].cat
         codes = pd.factorize(codes * (len(coded.categories) + 1) + coded.codes.to_numpy())[0]
     return int(codes.max(initial=-1)) + 1
+
+
+def wide_columns(info: DatasetInfo) -> WideToLong | None:
+    """The step that a table wants if three or more columns are named alike, as j1 to j9 or elo_prob and raptor_prob."""
+    numbered: dict[str, list[str]] = {}
+    suffixed: dict[str, list[str]] = {}
+    for name in (column.name for column in info.columns if column.kind in ("number", "boolean")):
+        if found := re.fullmatch(r"(\D+?)[ _.-]*\d+", name):
+            numbered.setdefault(found[1], []).append(name)
+        elif len(words := words_of(name)) > 1 and is_called(words[-1], vocabulary.OUTCOME_WORDS["prediction"]):
+            suffixed.setdefault(words[-1], []).append(name)
+    steps = [
+        WideToLong(columns=tuple(c), names_to=_("system"), values_to=word) for word, c in suffixed.items() if len(c) > 2
+    ]
+    for stem, columns in numbered.items():
+        names = _("judge") if stem.casefold() == "j" else stem
+        known = noun_of(names) or any(is_called(names, vocabulary.ROLE_NAMES[role]) for role in ("rater", "system"))
+        if known and len(columns) > 2:
+            steps.append(WideToLong(columns=tuple(columns), names_to=names, values_to=_("result")))
+    return next(
+        (s for s in steps if not resolve_column(info, s.names_to) and not resolve_column(info, s.values_to)), None
+    )
 
 
 class Guesser:
@@ -72,6 +98,7 @@ class Guesser:
         """The free column whose name suggests a reference, a prediction or a value."""
         found = [c for c in self.free if set(words_of(c)) & set(vocabulary.OUTCOME_WORDS[role].split())]
         found = [column for column in found if role == "prediction" or column != self.outcome("prediction")]
+        found = [column for column in found if is_called(column, vocabulary.OUTCOME_WORDS[role])] or found
         return found[-1 if role == "value" else 0] if found else None
 
     def measured(self) -> list[str]:
@@ -106,20 +133,28 @@ class Guesser:
 
     def _split_and_status(self, draft: Draft) -> None:
         """Such a column is taken only if every label in it is understood."""
-        others = self.outcome("prediction") or any(not noun_of(column) for column in self.measured())
-        known = {"split": ("splits", vocabulary.SPLIT_LABELS)}
-        if others:  # With nothing else that could be the outcome, "ok" and "failed" are the outcome itself.
-            known["status"] = ("statuses", vocabulary.STATUS_LABELS)
+        known = {"split": ("splits", vocabulary.SPLIT_LABELS), "status": ("statuses", vocabulary.STATUS_LABELS)}
         for role, (key, words) in known.items():
             labels = self.labels(column) if (column := self._named(role)) else []
             meanings = {label: next((m for m in words if is_called(label, words[m])), "") for label in labels[:20]}
-            if meanings and all(meanings.values()):
+            if column and meanings and all(meanings.values()) and not self._may_be_outcome(column, meanings):
                 draft["columns"][role] = column
                 self.splits |= set(meanings.values())
                 if renamed := {label: meaning for label, meaning in meanings.items() if label != meaning}:
                     draft[key] = renamed
         if "status" in draft["columns"] and (reason := self._named("reason")):
             draft["columns"]["reason"] = reason
+
+    def _may_be_outcome(self, column: str, meanings: dict[str, str]) -> bool:
+        """A column of "ok" and "failed" is a status only if the failed rows lack a result that the others have."""
+        if set(meanings.values()) != {"ok", "failed"}:
+            return False
+        failed = self._project.frame({column: "identifier"})[column].map(meanings) == "failed"
+        empty = (
+            self._project.frame({other: "label"})[other].isna()
+            for other in (*self.measured()[-20:], *filter(None, [self.outcome("prediction")]))
+        )
+        return not any(gaps[failed].all() for gaps in empty)
 
     def _cluster(self, taken: set[str]) -> list[str]:
         if named := self._nouns("cluster") or self._nouns("event", "outer") or self._nouns("unit"):

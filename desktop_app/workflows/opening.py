@@ -10,7 +10,6 @@ from desktop_app.project.findings import Findings, stored_findings
 from desktop_app.project.fingerprint import Fingerprint
 from desktop_app.project.history import Opening
 from desktop_app.project.record import Entry
-from desktop_app.project.seal import log_seen
 from desktop_app.project.status import Standing, Status, standing
 from desktop_app.project.store import Project
 from desktop_app.workflows import exposure, monitoring
@@ -61,6 +60,8 @@ def open_test(
     if protocol.runs and not event.runs:
         return replace(stored_findings(project), already_logged=True)
     progress(0.2)
+    if checked.thresholds != history.frozen_thresholds:
+        exposure.note_threshold_rows(project, checked)
     with project.writing() as writer:
         entry = writer.log_protocol(events.DraftKept(), protocol) if quick_look else history.freezes[-1].number
         cuts = history.thresholds_entry(entry)
@@ -97,7 +98,7 @@ def rehearse(project: Project, protocol: Protocol, split: str, progress: Progres
     if split == "test":
         raise StepCode.NOT_FROZEN_YET.error()
     checked = check_project(project, protocol, stage(progress, 0, 0.3), split)
-    note_rehearsal(project, checked, split)
+    exposure.note_seen(project, checked, "rehearsal", split)
     results = evaluate(
         checked.frame,
         protocol,
@@ -108,9 +109,3 @@ def rehearse(project: Project, protocol: Protocol, split: str, progress: Progres
     )
     status = Status("rehearsal", StatusCode.REHEARSAL.problem(split=split))
     return Findings(protocol, results, Standing(status), project.history, project.history.dataset or 0, None, split)
-
-
-def note_rehearsal(project: Project, checked: Checked, split: str) -> None:
-    rows = checked.rows(split)
-    seen = events.Seen(how="rehearsal", dataset=project.history.dataset or 0, rows=len(rows), split=split)
-    log_seen(project, seen, rows, exposure.layout_of(checked.protocol))

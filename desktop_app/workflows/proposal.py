@@ -2,11 +2,12 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 from desktop_app.presentation import terms
 from desktop_app.presentation.language import _
-from desktop_app.presentation.vocabulary import LOWER_IS_BETTER, words_of
-from desktop_app.project.seal import Draft
+from desktop_app.presentation.vocabulary import LOWER_IS_BETTER, RATES, words_of
+from desktop_app.project.seal import OUTCOME_ROLES, Draft
 from desktop_app.project.store import Project
 from desktop_app.workflows.guessing import Guesser, combinations
 from stats_engine import KINDS
@@ -19,8 +20,16 @@ def new_score(kind: str, **inputs: object) -> Draft:
     return {"name": terms.score_name(kind), "kind": kind, "direction": KINDS[kind].direction, **inputs}
 
 
-def _with_question(draft: Draft, title: str, view: str) -> Draft:
-    texts = {"dataset_view": view, "reference_tier": _("As recorded, with no further check")}
+def hypothesis_name(hypothesis: Draft) -> str:
+    """The name that a hypothesis has until the analyst gives it one."""
+    other = hypothesis.get("baseline") or _("target")
+    return _("{system} against {baseline}").format(
+        system=hypothesis.get("system") or hypothesis.get("score", ""), baseline=other
+    )
+
+
+def _with_question(draft: Draft, title: str) -> Draft:
+    texts = {"dataset_view": _("The data as imported"), "reference_tier": _("As recorded, with no further check")}
     return {"title": title} | draft | {"estimand": texts | draft["estimand"]}
 
 
@@ -50,7 +59,10 @@ def template_draft(template: str, title: str) -> Draft:
             "runs": {"preset": "STATS-1.0", "prompt": "prompt", "model": "model"},
         },
     }
-    return _with_question(drafts[template], title, _("All collected rows"))
+    return _with_question(
+        drafts[template],
+        title,
+    )
 
 
 def refresh_proposal(project: Project) -> None:
@@ -85,7 +97,10 @@ def _proposal(project: Project) -> Draft:
     template, file = project.setting("template"), project.dataset().info.sources[0].name
     guesser = Guesser(project, template)
     title = Path(file).stem.replace("_", " ")
-    draft = _with_question(guesser.design(), title[:1].upper() + title[1:], _("All rows of {file}").format(file=file))
+    draft = _with_question(
+        guesser.design(),
+        title[:1].upper() + title[1:],
+    )
     draft["scores"] = _scores(guesser, template)
     if "runs" in draft:
         if "preset" in draft["runs"] and (value := draft["scores"][0].get("value")):
@@ -94,17 +109,20 @@ def _proposal(project: Project) -> Draft:
     systems = guesser.labels(draft["columns"]["system"]) if "system" in draft["columns"] else []
     if len(systems) > 1:
         sides = {"system": systems[-1], "baseline": systems[0]}
-        name = _("{system} against {baseline}").format_map(sides)
-        draft["hypotheses"] = [{"name": name, "score": draft["scores"][0]["name"], **sides, "claim": "different"}]
+        claim = {"score": draft["scores"][0]["name"], **sides, "claim": "different"}
+        draft["hypotheses"] = [{"name": hypothesis_name(claim)} | claim]
     return draft
 
 
 def _scores(guesser: Guesser, template: str | None) -> list[Draft]:
     reference, prediction, measured = guesser.outcome("reference"), guesser.outcome("prediction"), guesser.measured()
-    if not (reference and prediction) and [guesser.shape(column) for column in measured[:3]] == ["number"] * 2:
+    shapes = [guesser.shape(column) for column in measured[:3]]
+    if not (reference and prediction) and len(shapes) == 2 and shapes[0] == shapes[1]:
         first, second = measured
-        if template == "agreement" or set(words_of(first)) & set(words_of(second)):
+        if template == "agreement" or (shapes[0] == "number" and set(words_of(first)) & set(words_of(second))):
             reference, prediction = (second, first) if prediction == first or reference == second else (first, second)
+    if reference and not prediction and guesser.shape(reference) == "binary" and guesser.outcome("value") != reference:
+        prediction = guesser.outcome("value")
     if reference and prediction:
         return _scores_of_pair(guesser, reference, prediction)
     value = guesser.outcome("value") or next(reversed(measured or guesser.free), None)
@@ -112,6 +130,8 @@ def _scores(guesser: Guesser, template: str | None) -> list[Draft]:
         return [new_score("proportion")]
     if guesser.shape(value) in ("binary", "text"):
         return [new_score("proportion", value=value)]
+    if guesser.shape(value) == "probability" and set(words_of(value)) & set(RATES.split()):
+        return [new_score("mean", value=value, range=[0, 1])]
     lower = set(words_of(value)) & set(LOWER_IS_BETTER.split())
     return [new_score("mean", value=value, direction="lower" if lower else "higher")]
 
@@ -144,3 +164,21 @@ def with_planned_units(project: Project, draft: Draft) -> Draft:
     plan = {"grid": grid} if math.prod(sizes) <= 2 * found and max(sizes, default=0) <= 5000 else {"units": found}
     seeds = {key: value for key, value in draft.get("expected", {}).items() if key == "seeds"}
     return draft | {"expected": seeds | plan}
+
+
+def with_column_renamed(draft: Draft, old: str, new: str) -> Draft:
+    naming = {"cluster", "unit", "within_unit", "column", "prompt", "model", "date", *OUTCOME_ROLES}
+
+    def renamed(value: Any, is_column: bool = False, key: str = "") -> Any:
+        if isinstance(value, dict):
+            return {
+                new if name == old and key in ("terms", "grid") else name: renamed(
+                    inner, key == "columns" or (name in naming and key != "grid"), name
+                )
+                for name, inner in value.items()
+            }
+        if isinstance(value, list):
+            return [renamed(item, is_column) for item in value]
+        return new if is_column and value == old else value
+
+    return dict(renamed(draft))

@@ -1,10 +1,11 @@
 """What the wizard and the checklist say about a draft, from its identifiers alone."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from desktop_app.importing import resolve_column
+from desktop_app.importing import Dataset, cells, resolve_column
 from desktop_app.presentation.language import _
 from desktop_app.presentation.planning import summary_sentence
 from desktop_app.presentation.vocabulary import noun_of
@@ -34,6 +35,7 @@ class Review:
     advice: tuple[Problem, ...] = ()
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     census: Census | None = None
+    measurements: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,13 @@ def _parsed(draft: Draft) -> tuple[Protocol | None, tuple[Problem, ...]]:
         return None, error.problems
 
 
+def _measurements(dataset: Dataset) -> tuple[str, ...]:
+    numeric = [column.name for column in dataset.info.columns if column.kind == "number"][:200]
+    return tuple(
+        name for name in numeric if any(re.search(r"\.\d*[1-9]", read) for _raw, read in cells(dataset, name, 0, 200))
+    )
+
+
 def _listed_columns(draft: Draft) -> list[str]:
     """The columns whose labels the wizard offers."""
     columns = [draft.get("columns", {}).get(role) for role in ("system", "seed", "split", "status")]
@@ -126,7 +135,9 @@ def review(project: Project, draft: Draft, progress: Progress) -> Review:
             census = check_project(project, protocol, progress).census
     except InputError as error:
         problems += error.problems
-    return Review(protocol, problems, data_summary(project, draft), advice, levels, census)
+    return Review(
+        protocol, problems, data_summary(project, draft), advice, levels, census, _measurements(project.dataset())
+    )
 
 
 def checklist(project: Project, draft: Draft, declared: Declared, progress: Progress) -> Checklist:

@@ -85,8 +85,9 @@ SENTENCES: dict[str, str | Callable[[Problem], str]] = {
         "new ones (on the command line, --units same or --units new)."
     ),
     StepCode.RUN_DIFFERS: N_(
-        "Run “{run}” is logged already, with other results. To log this file as a correction, give a reason (on the "
-        "command line, --reason). The earlier results stay in the record."
+        "Run “{run}” is logged already, with other results. If this is a new run, give it another name in the file, "
+        "or give the file another name. To log it as a correction, give a reason (on the command line, --reason). The "
+        "earlier results stay in the record."
     ),
     StepCode.RUN_COPIED: N_(
         "Run “{run}” has exactly the results of run “{other}”. Check that it is the right file. To log it anyway, "

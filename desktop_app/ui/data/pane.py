@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QPushButton, QStackedWidget, QWidget
 from desktop_app.importing import ImportCode, answers
 from desktop_app.importing.recipe import step_of
 from desktop_app.presentation.language import _, ngettext
-from desktop_app.presentation.numbers import count
+from desktop_app.presentation.numbers import count, listing
 from desktop_app.presentation.problems import describe_all
 from desktop_app.presentation.recipe import describe_answer
 from desktop_app.project.store import Project
@@ -23,6 +23,7 @@ from desktop_app.ui.session import Session
 from desktop_app.ui.widgets import Banner, button, choice, clear, column, empty_state, holding, label, row
 from desktop_app.workflows import data_steps
 from desktop_app.workflows.data_steps import Inputs, Overview
+from desktop_app.workflows.guessing import wide_columns
 from stats_engine.problems import InputError, Problem
 from stats_engine.progress import Progress
 
@@ -118,6 +119,12 @@ class DataPane(Pane):
         elif lacking := [n for n in overview.preview.info.notices if n.code == ImportCode.FILE_LACKS_COLUMNS]:
             join = button(_("Join them"), lambda: self.open_form(partial(JoinForm, self.session)))
             self._say(describe_all(lacking[0]), "info", join)
+        elif not overview.inputs.recipe.steps and (step := wide_columns(overview.preview.info)):
+            turned = overview.inputs.through(overview.inputs.recipe.with_step(step))
+            text = _("These columns look like one result, side by side: {columns}.").format(
+                columns=listing(step.columns, 4)
+            )
+            self._say(text, "info", button(_("Turn them into rows"), partial(self.attempt, turned)))
 
     def _lay_out(self) -> None:
         preview, has_data = self.overview.preview, self.session.history.data is not None

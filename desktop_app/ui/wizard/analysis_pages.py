@@ -1,5 +1,6 @@
 """The wizard's pages on what is computed: scores with their thresholds, hypotheses and groups."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -22,11 +23,24 @@ from desktop_app.ui.wizard.questions import (
     value_at,
     with_value,
 )
-from desktop_app.workflows.proposal import new_score
+from desktop_app.workflows.proposal import hypothesis_name, new_score
 from stats_engine import KINDS
 from stats_engine.columns import natural_key
 
 COMMON_KEYS = ("reduce", "measured_in", "reference_tier", "min_class_units", "min_class_clusters")
+
+
+def _restate(index: int, key: str, draft: Draft, value: object) -> Draft:
+    """Changes one key of a hypothesis. Its name follows, so that it never names systems that it no longer compares."""
+    old, others = draft["hypotheses"][index], draft["hypotheses"][:index] + draft["hypotheses"][index + 1 :]
+    new = {name: item for name, item in (old | {key: value}).items() if item is not None}
+    if new.get("baseline"):
+        new.pop("target", None)
+    if new.get("claim") not in ("non_inferior", "equivalent"):
+        new.pop("margin", None)
+    if re.fullmatch(rf"{re.escape(hypothesis_name(old))}( \d+)?", old.get("name", "")):
+        new["name"] = free_name(hypothesis_name(new), others)
+    return with_value(draft, ("hypotheses", index), new)
 
 
 def _rename(index: int, draft: Draft, name: str | None) -> Draft:
@@ -34,7 +48,7 @@ def _rename(index: int, draft: Draft, name: str | None) -> Draft:
     old = draft["scores"][index].get("name")
     for position, hypothesis in enumerate(draft.get("hypotheses", [])):
         if hypothesis.get("score") == old:
-            draft = with_value(draft, ("hypotheses", position, "score"), name)
+            draft = _restate(position, "score", draft, name)
     return with_value(draft, ("scores", index, "name"), name)
 
 
@@ -266,15 +280,23 @@ def _hypothesis(index: int, draft: Draft, known: Known) -> Box:
     column = value_at(draft, ("columns", "system"))
     systems = labels(known, column)
 
-    def clearing(key: str, other: str, draft: Draft, value: object) -> Draft:
-        keeps = key == "claim" and value in ("non_inferior", "equivalent")
-        changed = with_value(draft, (*path, key), value)
-        return changed if keeps or value is None else with_value(changed, (*path, other), None)
-
     names = [(score["name"], score["name"]) for score in draft.get("scores", []) if score.get("name")]
-    items = [Question((*path, "score"), "choice", _("On which score?"), options=names)]
+    items = [
+        Question(
+            (*path, "score"), "choice", _("On which score?"), options=names, write=partial(_restate, index, "score")
+        )
+    ]
     if column:
-        items.append(Question((*path, "system"), "choice", _("This system…"), options=systems, free=not systems))
+        items.append(
+            Question(
+                (*path, "system"),
+                "choice",
+                _("This system…"),
+                options=systems,
+                free=not systems,
+                write=partial(_restate, index, "system"),
+            )
+        )
     hint = _("“Not worse” and “equivalent” need a margin. A claim that is not supported is not thereby disproved.")
     items.append(
         Question(
@@ -283,7 +305,7 @@ def _hypothesis(index: int, draft: Draft, known: Known) -> Box:
             _("What is claimed?"),
             hint,
             terms.options(terms.CLAIMS),
-            write=partial(clearing, "claim", "margin"),
+            write=partial(_restate, index, "claim"),
         )
     )
     if column:
@@ -295,7 +317,7 @@ def _hypothesis(index: int, draft: Draft, known: Known) -> Box:
                 _("…compared with"),
                 options=others,
                 free=not systems,
-                write=partial(clearing, "baseline", "target"),
+                write=partial(_restate, index, "baseline"),
             )
         )
     if not hypothesis.get("baseline"):
@@ -343,12 +365,11 @@ def hypotheses_page(draft: Draft, known: Known) -> list[Box]:
     def add(_project: Project, draft: Draft) -> Draft:
         systems = known.levels.get(value_at(draft, ("columns", "system")), ())
         sides = dict(zip(("baseline", "system"), systems, strict=False)) if len(systems) > 1 else {}
-        name = _("Hypothesis {number}").format(number=len(draft.get("hypotheses", [])) + 1)
         score = value_at(draft, ("scores", 0, "name"))
-        entry = {"name": free_name(name, draft.get("hypotheses", [])), "claim": "superior"} | (
-            {"score": score} if score else {}
+        entry = {"claim": "superior"} | ({"score": score} if score else {}) | sides
+        return appended(
+            draft, "hypotheses", {"name": free_name(hypothesis_name(entry), draft.get("hypotheses", []))} | entry
         )
-        return appended(draft, "hypotheses", entry | sides)
 
     boxes = [_hypothesis(index, draft, known) for index in range(len(draft.get("hypotheses", [])))]
     remark = _(
@@ -361,7 +382,13 @@ def hypotheses_page(draft: Draft, known: Known) -> list[Box]:
 def groups_page(draft: Draft, known: Known) -> list[Box]:
     def box(index: int, group: Draft) -> Box:
         path = ("groups", index)
-        column = column_question(known, (*path, "column"), _("Which column defines the groups?"), but=outcomes(draft))
+        column = column_question(
+            known,
+            (*path, "column"),
+            _("Which column defines the groups?"),
+            _("Its labels are then shown, so it can no longer be a sealed outcome."),
+            but=[*outcomes(draft), *known.measurements],
+        )
         items = [
             replace(column, write=lambda draft, name: with_value(draft, path, {"column": name} if name else {})),
             Question(

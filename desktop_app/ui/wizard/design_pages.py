@@ -69,7 +69,8 @@ def question_page(draft: Draft, known: Known) -> list[Box]:
 
 
 def role_question(draft: Draft, known: Known, role: str, text: str, hint: str) -> Question:
-    return column_question(known, ("columns", role), text, hint, none=_("None"), but=outcomes(draft))
+    unfit = [*outcomes(draft), *(() if role in ("weight", "system", "run") else known.measurements)]
+    return column_question(known, ("columns", role), text, hint, none=_("None"), but=unfit)
 
 
 def _meanings(known: Known, draft: Draft, role: str, key: str, meanings: list[tuple[str, str]]) -> list[Question]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from desktop_app.presentation.checklist import draft_problem
@@ -24,8 +26,11 @@ def _shape(item: Item) -> object:
 
 
 class Form(Scroller):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, after: QWidget) -> None:
+        """The Tab key goes from `after` to the questions."""
         super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._after = after
         self.content.setContentsMargins(0, 12, 6, 4)
         self._session = session
         self._shape: object = None
@@ -58,6 +63,11 @@ class Form(Scroller):
                 widget.setVisible(bool(item.text))
         return left
 
+    def focus_first_problem(self) -> None:
+        for widget in [widget for widget, _hint, flag in self._widgets if flag.text()][:1]:
+            widget.setFocus()
+            self.ensureWidgetVisible(widget)
+
     def _build(self, boxes: Sequence[Box]) -> None:
         focused, scrolled = self.focusWidget(), self.verticalScrollBar().value()
         name = focused.objectName() if focused and focused.hasFocus() else ""
@@ -79,6 +89,11 @@ class Form(Scroller):
             shown.show()
         self.content.addStretch(1)
         self.content.activate()
+        stops = [
+            w for w in self.findChildren(QWidget) if w.focusPolicy() & Qt.FocusPolicy.TabFocus and not w.focusProxy()
+        ]
+        for one, following in pairwise([self._after, *(stop for stop in stops if stop.window() is self.window())]):
+            QWidget.setTabOrder(one, following)
         self.verticalScrollBar().setValue(scrolled)
         for again in self.findChildren(QWidget, name) if name else ():
             if again.isVisibleTo(self):

@@ -47,7 +47,7 @@ class WizardPane(Pane):
         self.tabs, self._forms = QTabBar(), QStackedWidget()
         self.tabs.setAccessibleName(_("Pages of the wizard"))
         self.tabs.setExpanding(False)
-        self.forms = [Form(session) for _page in PAGES]
+        self.forms = [Form(session, self.tabs) for _page in PAGES]
         for name, form in zip(PAGES, self.forms, strict=True):
             self.tabs.addTab(_(name))
             self._forms.addWidget(form)
@@ -87,7 +87,14 @@ class WizardPane(Pane):
         data, found = self.session.history.data, self.review
         columns = [column.name for column in data.columns] if data else []
         thin = [describe(problem) for problem in found.census.thin] if found.census else None
-        return Known(columns, found.levels, [describe(problem) for problem in found.advice], thin, found.summary)
+        return Known(
+            columns,
+            found.levels,
+            [describe(problem) for problem in found.advice],
+            thin,
+            found.summary,
+            found.measurements,
+        )
 
     def _reviewed(self, found: Review) -> None:
         self.review = found
@@ -100,8 +107,10 @@ class WizardPane(Pane):
         if self._arriving and found.problems:  # Someone who comes here with questions open starts at the first.
             pages = [page(self.session.draft, self._known()) for page in PAGES.values()]
             self.tabs.setCurrentIndex(min((_home(problem, pages) or 0) for problem in found.problems))
-        self._arriving = False
         self._show_page()
+        if self._arriving and self.tabs.currentIndex() < len(PAGES):
+            self.forms[self.tabs.currentIndex()].focus_first_problem()
+        self._arriving = False
 
     def _show_page(self) -> None:
         index, draft, known = self.tabs.currentIndex(), self.session.draft, self._known()

@@ -63,6 +63,8 @@ class Known:
     advice: Sequence[str] = ()
     thin: Sequence[str] | None = None
     summary: str = ""
+    measurements: Sequence[str] = ()
+    """Columns of fractions, which are not offered for a role that would show them as labels."""
 
 
 def value_at(draft: Draft, path: Path) -> Any:

@@ -30,3 +30,20 @@ def test_local_formats_read_back(language):
     with using_language(language):
         assert numbers.fixed(-12345.678, 2) == "−12.345,68"
         assert numbers.typed_number(numbers.for_editing(12345.5)) == 12345.5
+
+
+@pytest.mark.parametrize(
+    ("language", "typed", "read"),
+    [
+        ("en", "1,600", None),
+        ("en", "0,600", 0.6),
+        ("en", "1.600", 1.6),
+        ("es", "1.600", None),
+        ("es", "1,600", 1.6),
+        ("en", "95%", 0.95),
+        ("en", "nan", None),
+    ],
+)
+def test_a_typed_number_is_never_misread(language, typed, read):
+    with using_language(language):
+        assert numbers.typed_number(typed) == read

@@ -47,21 +47,21 @@ EDITS = {
     "DELETE FROM record WHERE number = 1": "Record entry 1 was deleted",
     "DELETE FROM record WHERE number = 4": "Record entry 4 was deleted",
     (
-        "DELETE FROM record WHERE number > 6; DELETE FROM results WHERE entry > 6; DELETE FROM fingerprints WHERE "
-        "entry > 6"
-    ): "Record entry 7 was deleted",
+        "DELETE FROM record WHERE number > 7; DELETE FROM results WHERE entry > 7; DELETE FROM fingerprints WHERE "
+        "entry > 7"
+    ): "Record entry 8 was deleted",
     (
         "UPDATE record SET number = 0 WHERE number = 1; UPDATE record SET number = 1 WHERE number = 2; UPDATE record "
         "SET number = 2 WHERE number = 0"
     ): "edited or moved",
-    "UPDATE protocols SET body = replace(body, 'Club', 'Elite')": "The protocol of record entry 3",
-    "UPDATE thresholds SET body = replace(body, '\"value\":0.', '\"value\":0.1')": "The thresholds of record entry 4",
-    "DELETE FROM thresholds": "The thresholds of record entry 4",
-    "UPDATE results SET body = replace(body, '\"estimate\":0.', '\"estimate\":0.9')": "The result of record entry 6",
+    "UPDATE protocols SET body = replace(body, 'Club', 'Elite')": "The protocol of record entry 4",
+    "UPDATE thresholds SET body = replace(body, '\"value\":0.', '\"value\":0.1')": "The thresholds of record entry 5",
+    "DELETE FROM thresholds": "The thresholds of record entry 5",
+    "UPDATE results SET body = replace(body, '\"estimate\":0.', '\"estimate\":0.9')": "The result of record entry 7",
     "UPDATE datasets SET body = replace(body, 'data.csv', 'other.csv')": "description of the data of record entry 2",
     "UPDATE blocks SET parquet = parquet || x'00'": "Data block 1 of record entry 2",
     "UPDATE blocks SET number = 1": "Data block 1 of record entry 2",
-    "DELETE FROM fingerprints": "The fingerprint of record entry 5",
+    "DELETE FROM fingerprints": "The fingerprint of record entry 6",
 }
 
 
@@ -237,7 +237,9 @@ def test_killed_at_100_random_moments_the_project_reopens_whole(bench):
                 history = Project(path, "me").history
                 kinds = tuple(entry.event.kind for entry in history.entries)
                 assert history.faults == ()
-                assert kinds == ("created", "imported", "frozen", "thresholds", "opened", "computed")[: len(kinds)]
+                assert (
+                    kinds == ("created", "imported", "seen", "frozen", "thresholds", "opened", "computed")[: len(kinds)]
+                )
                 assert kinds[-1] != "frozen", "a freeze and its thresholds are one step"
                 reached.add(kinds[-1])
     assert len(reached) >= 3, "the kills should land in different steps"

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from desktop_app.presentation.report import report_document
 from desktop_app.presentation.verdicts import status_sentence
 from desktop_app.project.findings import stored_findings
 from desktop_app.project.store import Project
@@ -271,3 +272,46 @@ def test_monitored_data_cannot_become_confirmatory(bench):
     spec = protocol(columns=PROTOCOL["columns"] | {"run": "week"}, runs={"prompt": "athlete"}, hypotheses=[])
     assert bench.status(rows, spec)[0] == "monitoring"
     assert bench.status(rows, protocol(hypotheses=[])) == ("exploratory", "monitored")
+
+
+def test_having_seen_the_results_cannot_be_taken_back(bench):
+    project, frozen = imported(bench, table()), Protocol.from_dict(PROTOCOL)
+    freeze(project, frozen, check_project(project, frozen), unseen=False)
+    assert bench.status(None, protocol(title="Again")) == ("exploratory", "seen_before")
+    assert bench.status(table(2, first=101), protocol(title="Again"))[0] == "confirmatory"
+
+
+def test_units_that_chose_the_threshold_are_no_replication(bench):
+    bench.run()
+    assert bench.status(table().query("split == 'calibration'").assign(split="test")) == (
+        "exploratory",
+        "rehearsed_units",
+    )
+
+
+def test_a_hypothesis_added_and_taken_out_again_leaves_the_first_as_it_was(bench):
+    bench.run()
+    bench.run(
+        None, protocol(hypotheses=[*PROTOCOL["hypotheses"], PROTOCOL["hypotheses"][0] | {"name": "b", "score": "auc"}])
+    )
+    assert bench.status(table()[::-1]) == REPEAT
+
+
+def test_measurements_are_recognised_in_another_unit_and_rounded(bench):
+    score = {"name": "m", "kind": "mean", "direction": "higher", "value": "probability"}
+    spec, rows = protocol(columns={"system": "model"}, scores=[score], hypotheses=[]), table()
+    bench.run(rows, spec)
+    converted = rows.assign(probability=(100 * rows["probability"]).round(1))
+    assert bench.status(converted, spec, project="other.lacre") == ("exploratory", "opened_elsewhere")
+    assert bench.status(table(2), spec, project="new.lacre") == FIRST
+
+
+def test_the_first_page_gives_an_earlier_verdict_and_a_secondary_hypothesis_its_own_status(bench):
+    spec = protocol(hypotheses=[PROTOCOL["hypotheses"][0] | {"primary": False}])
+    bench.run(table().replace({"model": {"v1": "v2", "v2": "v1"}}), spec)
+    bench.run(table(2, first=101).assign(split="test"), spec)
+    front = " ".join(
+        getattr(block, "text", "") for block in report_document(stored_findings(Project(bench.project, "me"))).front
+    )
+    assert "Exploratory: this is a secondary hypothesis." in front
+    assert "At opening 1 (Confirmatory): The data do not show" in front

@@ -63,8 +63,15 @@ def numbers_of(results):
         yield from interval(comparison["absolute"])
         yield from interval(comparison["relative"], 100, ("estimate", "low", "high"))
         yield from ((max(comparison[key], 0.001), 0.0005) for key in ("p", "p_adjusted"))
-    for entry in (*results["worst_groups"], *results["run_deltas"]):
+    for entry in results["worst_groups"]:
         yield from interval(entry)
+    for delta in results["run_deltas"]:  # A descriptive delta has no interval of its own, and is rounded as its run.
+        run = next(score for score in results["scores"] if score["run"] == delta["run"])
+        yield from (
+            interval(delta)
+            if delta["inferential"]
+            else interval(run | {"estimate": delta["estimate"]}, 1, ["estimate"])
+        )
     yield from ((cut["value"], 0.0005) for cut in results["thresholds"])
 
 

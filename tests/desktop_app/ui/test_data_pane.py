@@ -181,7 +181,7 @@ def test_a_reference_on_another_sheet_is_joined(analyst, tmp_path):
     begin_step(analyst, "Join a second table")
     analyst.click("Add the step")
     assert "Join the sheet “Plate” on “athlete”." in analyst.text()
-    assert shown(analyst, "plate") == ["9.99", "9.9"]
+    assert shown(analyst, "plate") == ["9.99", "9.99"]
 
 
 def test_an_outcome_used_as_a_key_counts_as_seen(analyst, tmp_path):

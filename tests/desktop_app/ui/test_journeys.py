@@ -199,6 +199,19 @@ def test_free_throws(analyst, tmp_path, shared_data, record_property):
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "units", "clusters"), [("nba_forecasts", 342, 342), ("figure_skating_goe", 2144, 107)]
+)
+def test_a_wide_table_is_turned_into_rows_in_one_click(
+    analyst, tmp_path, shared_data, record_property, name, units, clusters
+):
+    analyst.drop(shared_data / f"{name}.csv")
+    analyst.click("Turn them into rows")
+    state_the_question(analyst)
+    finish(analyst, tmp_path, record_property)
+    assert {(score.units, score.clusters) for score in analyst.session.findings.results.scores} == {(units, clusters)}
+
+
 def test_two_language_models(analyst, tmp_path, shared_data, record_property):
     analyst.drop(shared_data / "llm_bluffbench.csv")
     state_the_question(analyst)

@@ -129,3 +129,12 @@ def test_rows_previewed_outside_the_test_cannot_be_moved_into_it(analyst, plante
     analyst.go("freeze")
     analyst.freeze_and_open()
     assert analyst.session.findings.standing.study.reason.code == "rehearsed_units"
+
+
+def test_the_mask_does_not_tell_one_outcome_from_another(analyst, tmp_path):
+    rows = table().query("model == 'v1'")
+    rows[["athlete", "attempt"]].assign(score=np.where(rows["label"], "100", "-5.25")).to_csv(
+        tmp_path / "r.csv", index=False
+    )
+    analyst.drop(tmp_path / "r.csv")
+    assert {cell.raw for cell in analyst.pane.overview.preview.cells(2, 0, 200)} == {"9.99"}

@@ -319,3 +319,38 @@ def test_a_table_is_copied_with_the_keyboard_and_a_plot_as_an_image(analyst, tmp
     for kind, start in (("PNG", b"\x89PNG"), ("PDF", b"%PDF")):
         analyst.click(kind, tmp_path / "plot")
         assert (tmp_path / f"plot.{kind.lower()}").read_bytes().startswith(start)
+
+
+def test_a_proposed_hypothesis_never_keeps_the_name_of_other_systems(analyst, tmp_path):
+    dropped(analyst, tmp_path, pd.concat([table(), table().query("model == 'v2'").assign(model="v3")]))
+    analyst.tab("Hypotheses")
+    analyst.choose("hypotheses.0.system", "v2")
+    assert analyst.session.draft["hypotheses"][0]["name"] == "v2 against v1"
+    analyst.choose("hypotheses.0.baseline", "A fixed target")
+    assert analyst.session.draft["hypotheses"][0]["name"] == "v2 against target"
+
+
+def test_the_keyboard_starts_at_the_open_question_and_chooses_nothing_in_passing(analyst, tmp_path):
+    table().to_csv(tmp_path / "rows.csv", index=False)
+    analyst.drop(tmp_path / "rows.csv")
+    analyst.click("Continue")
+    assert analyst.window.focusWidget().objectName() == "estimand.population"
+    analyst.pane.tabs.setFocus()
+    analyst.window.focusNextChild()
+    assert analyst.window.focusWidget().objectName() == "title"
+    analyst.tab("Groups")
+    analyst.click("Add groups")
+    box = analyst.find(QComboBox, "groups.0.column")
+    QTest.keyClick(box, Qt.Key.Key_Down)
+    assert (box.view().isVisible(), analyst.session.draft["groups"]) == (True, [{}])
+    box.hidePopup()
+
+
+def test_results_say_when_the_data_has_changed_since(analyst, tmp_path):
+    opened(analyst)
+    pd.read_csv(resource("examples", "target", "simulated_free_throws.csv"))[1:].to_csv(
+        tmp_path / "new.csv", index=False
+    )
+    analyst.drop(tmp_path / "new.csv")
+    analyst.go("results")
+    assert "has changed since these results" in analyst.text()

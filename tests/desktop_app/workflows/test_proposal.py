@@ -67,6 +67,8 @@ def test_what_could_be_an_outcome_or_a_body_weight_gets_no_revealing_role(tmp_pa
     )
     assert roles(proposed_for(tmp_path, rows))["status"] == "value"
     (tmp_path / "p.lacre").unlink()
+    assert "status" not in roles(proposed_for(tmp_path, rows.assign(height=30.5)))
+    (tmp_path / "p.lacre").unlink()
     draft = proposed_for(tmp_path, rows.drop(columns="status").assign(weight=70.5, sprint_time=rows["attempt"] / 3))
     assert ("weight" in roles(draft), draft["scores"][0]["direction"]) == (False, "lower")
 
@@ -78,3 +80,21 @@ def test_outcomes_named_like_identifiers_stay_sealed(tmp_path, names):
     rows = pd.DataFrame(np.random.default_rng(1).normal(40, 5, (30, 2)).round(1), columns=names)
     found = roles(proposed_for(tmp_path, rows.assign(athlete=np.arange(30) // 2) if names[0].isascii() else rows))
     assert {found.get(name) for name in names} <= {None, "value", "reference", "prediction"}
+
+
+def test_an_exact_name_wins_and_an_edited_draft_follows_a_renamed_column(tmp_path):
+    rows = table().query("model == 'v1'")
+    draft = proposed_for(tmp_path, rows[["athlete", "attempt"]].assign(score=rows["probability"], human_score=2.5))
+    assert draft["scores"][0]["value"] == "score"
+    project = Project(tmp_path / "p.lacre", "me")
+    project.save_settings(draft=draft | {"support": {"min_units": 3}})
+    import_files(
+        project,
+        [tmp_path / "rows.csv"],
+        Recipe.from_dict({"steps": [{"kind": "rename", "column": "score", "to": "points"}]}),
+        unwatched,
+    )
+    assert (roles(project.setting("draft"))["points"], project.setting("draft")["support"]) == (
+        "value",
+        {"min_units": 3},
+    )
