@@ -78,13 +78,15 @@ def _point(a: Assumptions, clusters: int) -> PlanPoint:
     sd = math.sqrt(a.rate * (1 - a.rate)) if a.rate else a.sd or 0.0
     se = sd * math.sqrt((a.icc + (1 - a.icc) / a.units_per_cluster) / clusters)
     limits, critical = intervals.UNBOUNDED, CAUTION * intervals.t_quantile(df, alpha)
+    tests = [(effect / se, critical)]
     if a.rate:
-        # A logit interval leaves out the target about when a test with the target's own variance does.
-        target = a.rate - effect if a.rate > effect else a.rate + effect
-        limits, critical = SHARE, critical * math.sqrt(target * (1 - target)) / sd
+        # For rates near 0 or 1, a test with the target's variance promises too much and one of logits too little.
+        limits, target = SHARE, a.rate - effect if a.rate > effect else a.rate + effect
+        logits = abs(special.logit(a.rate) - special.logit(target)) * sd**2 / se
+        tests = [(effect / se, critical * math.sqrt(target * (1 - target)) / sd), (logits, critical)]
     low, high = intervals.t_ends(a.rate or 0.0, CAUTION * se, df, limits)(alpha)
-    missed = special.nctdtr(df, min(effect / se, 30), critical)
-    return PlanPoint(clusters, high - low, 1 - float(np.nan_to_num(missed)))
+    missed = np.nan_to_num([special.nctdtr(df, min(shift, 30), bar) for shift, bar in tests])
+    return PlanPoint(clusters, high - low, 1 - float(missed.mean()))
 
 
 def plan(assumptions: Assumptions, progress: Progress = unwatched) -> Plan:
