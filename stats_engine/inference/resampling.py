@@ -44,7 +44,7 @@ class Block:
         rows = sums.shape[0]
         together = min(self.turns, 4 * WORKING_CELLS // (rows * max(self.counts.shape)), 128 // rows)
         if together < 2 or not isinstance(sums, np.ndarray):
-            for weights in self.weights(max(8, WORKING_CELLS // rows)):
+            for weights in self.weights(2 * max(COLUMNS // 2, WORKING_CELLS // 32 // rows)):
                 yield sums @ weights
             return
         # A product with two or three rows wastes the processor, so several turns of the sums are stacked into one.

@@ -164,6 +164,8 @@ class AveragePrecision(Ranked):
         weight, squares = (totals(step, self.positives**power, steps + 1) for power in (1, 2))
         late = np.nan_to_num((1 - squares / weight**2) / 2)[:, None]
         sums = [self._sample.by_class(step[self._level], steps + 1, part) for part in (self._positive, self._negative)]
+        if steps * self._sample.clusters > 16 * len(self._level):
+            sums = [csr_array(part) for part in sums]
 
         def coarse(t: Floats) -> Floats:
             return _step_precision(t[: steps + 1], t[steps + 1 :], late)

@@ -161,7 +161,7 @@ def test_several_classes(kind, dense_cells, monkeypatch):
 
 @pytest.mark.parametrize(("scale", "printed"), [("nominal", 0.743), ("ordinal", 0.815), ("interval", 0.849)])
 def test_alpha_of_krippendorffs_uneven_panel(scale, printed):
-    """The worked example of "Computing Krippendorff's Alpha-Reliability": four observers, twelve units."""
+    """Four observers and twelve units, of which one has a single mark."""
     marks = {"A": "123321412...", "B": "1233224125.3", "C": ".3332342251.", "D": "12332441251."}
     rows = [(unit, rater, int(mark)) for rater, own in marks.items() for unit, mark in enumerate(own) if mark != "."]
     table = pd.DataFrame(rows, columns=["athlete", "rater", "rating"])
