@@ -8,11 +8,10 @@ from pathlib import Path
 from desktop_app.cli_import import add_import_flags
 from desktop_app.loading import loading_libraries
 from desktop_app.presentation.language import LANGUAGES, _, set_language
+from stats_engine.version import VERSION
 
 
 def build_parser() -> argparse.ArgumentParser:
-    from stats_engine.version import VERSION
-
     parser = argparse.ArgumentParser(
         prog="lacre",
         usage=(

@@ -81,11 +81,13 @@ def _units(protocol: Protocol) -> list[str]:
     sentences += filter(None, [raters_sentence(protocol)])
     if columns.system:
         sentences.append(_("Each “{column}” is scored apart.").format(column=columns.system))
-    if columns.seed:
+    if columns.seed and protocol.expected.seeds:
         text = _(
             "A score is the mean over the seeds {seeds}; with three or more, its interval includes their variation."
         )
         sentences.append(text.format(seeds=numbers.listing(protocol.expected.seeds)))
+    elif columns.seed:
+        sentences.append(_("A score is the mean over every “{column}” in the data.").format(column=columns.seed))
     sentences.append(
         _("The test is the rows that “{column}” marks as test.").format(column=columns.split)
         if columns.split

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from desktop_app.importing import Dataset, DatasetInfo, Step, cells, locate, resolve_column, shape_of
@@ -62,13 +63,19 @@ class Preview:
             rows, pairs = np.arange(start, stop), cells(self._dataset, name, start, stop)
         else:
             rows = self._chosen[start:stop]
-            pairs = [cells(self._dataset, name, int(row), int(row) + 1)[0] for row in rows]
+            text = self._dataset.table[name]
+            picked = pa.table({name: pa.array([text[int(row)].as_py() for row in rows], text.type)})
+            pairs = cells(Dataset(picked, self.info), name, 0, len(rows))
         masked = self.columns[column].sealed & ~self._open_rows[rows]
-        mask = self._mask(name) if masked.any() else Cell("", "", True)
         return [
-            Cell(raw, parsed, False) if not hide else mask if parsed else Cell(raw and shape_of("x"), "", True)
+            self._masked(name, raw, parsed) if hide else Cell(raw, parsed, False)
             for (raw, parsed), hide in zip(pairs, masked, strict=True)
         ]
+
+    def _masked(self, column: str, raw: str, parsed: str) -> Cell:
+        """Only a cell with no value, in a column that has values, is told apart from the rest."""
+        mask = self._mask(column)
+        return mask if raw and (parsed or not mask.parsed) else Cell(raw and shape_of("x"), "", True)
 
     def _mask(self, column: str) -> Cell:
         """One shape for the whole column: a cell's own would tell 0 from 100, or a gain from a loss."""

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
 
+from stats_engine.progress import Cancelled, Progress
+
 T = TypeVar("T")
-Progress = Callable[[float], None]
 
 
 @dataclass(eq=False)
@@ -57,8 +58,6 @@ class JobRunner(QObject):
         def progress(share: float) -> None:
             nonlocal reported
             if job.cancelled:
-                from stats_engine.progress import Cancelled  # Deferred: the window opens before the engine loads.
-
                 raise Cancelled
             if job.label and time.monotonic() - reported > 0.05:
                 reported = time.monotonic()

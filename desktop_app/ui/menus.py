@@ -11,6 +11,7 @@ from desktop_app.presentation.language import LANGUAGES, _, current_language
 from desktop_app.ui import preferences
 from desktop_app.ui.dialogs import Manual
 from desktop_app.ui.widgets import caption
+from stats_engine.version import VERSION
 
 if TYPE_CHECKING:
     from desktop_app.ui.window import MainWindow
@@ -100,7 +101,5 @@ def _ask_name(window: "MainWindow") -> None:
 
 
 def _about(window: "MainWindow") -> None:
-    from stats_engine.version import VERSION  # Deferred: the window opens before the engine loads.
-
     text = _("Lacre {release} works offline: your data never leaves this computer.").format(release=VERSION)
     QMessageBox.about(window, _("About Lacre"), text)

@@ -15,11 +15,13 @@ from desktop_app.loading import loading_libraries
 from desktop_app.presentation.language import LOCALES, N_, _, set_language
 from desktop_app.ui import preferences
 from desktop_app.ui.dialogs import CrashReport
-from desktop_app.ui.jobs import Job, JobRunner, Progress
+from desktop_app.ui.jobs import Job, JobRunner
 from desktop_app.ui.menus import build_menus
 from desktop_app.ui.start import StartPane
 from desktop_app.ui.theme import apply_theme
 from desktop_app.ui.widgets import Banner, ask_to_open, button, column, holding, label, row
+from stats_engine.progress import Progress
+from stats_engine.version import VERSION
 
 if TYPE_CHECKING:
     from desktop_app.ui.workspace import Opened, Workspace
@@ -148,8 +150,6 @@ class MainWindow(QMainWindow):
         )
 
     def report_crash(self, error: BaseException) -> None:
-        from stats_engine.version import VERSION  # Deferred: the window opens before the engine loads.
-
         if not any(report.isVisible() for report in self.findChildren(CrashReport)):
             CrashReport(self, error, VERSION).show()
 

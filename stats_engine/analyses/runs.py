@@ -1,5 +1,6 @@
 """Puts the results of several runs in order, and compares them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -25,8 +26,13 @@ class _Run:
 
 
 def in_order(dates: Mapping[str, str | None]) -> list[str]:
-    """Run labels by date if every run has one, else naturally."""
+    """Run labels by date if every run has one, else by number if that is all that differs, else as given.
+
+    The alphabet says nothing about time: April is not before March.
+    """
     dated = all(dates.values())
+    if not dated and len({re.sub(r"[\d\W_]+", "", run).casefold() for run in dates}) > 1:
+        return list(dates)
     return sorted(dates, key=lambda run: (natural_key(str(dates[run]) if dated else ""), natural_key(run)))
 
 

@@ -228,6 +228,7 @@ def main():
         return make_table(args.make, args.rows, args.seed)
     if not (os.environ.get("DISPLAY") or sys.platform != "linux"):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed Lacre does not compile itself at each start.
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["LACRE_HOME"] = str(Path(scratch, "home"))
         for name in args.only:

@@ -115,7 +115,11 @@ def runs_page(draft: Draft, known: Known) -> list[Box]:
         for level in ("high", "medium", "low")
         for key, name in counts.items()
     ]
-    date = column(("runs", "date"), _("Which column dates the run?"), _("With none, runs are ordered by name."))
+    date = column(
+        ("runs", "date"),
+        _("Which column dates the run?"),
+        _("With none, numbered runs go by their numbers, and others in the order in which they were logged."),
+    )
     return [
         Box(columns, [date, *ladder]),
         Box([*([panel] if runs.get("prompt") and runs.get("model") else []), comparison]),

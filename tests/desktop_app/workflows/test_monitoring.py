@@ -92,3 +92,9 @@ def test_retried_calls_top_a_run_up(bench):
     assert score["estimate"] == pytest.approx(np.average(rows["score"].fillna(50), weights=rows["weight"]))
     assert [line[1] for line in revisions(bench)] == ["Topped up"]
     assert bench.lacre("verify", bench.project)[0] == 0
+
+
+def test_runs_with_no_date_or_number_keep_the_order_in_which_they_were_logged(bench):
+    bench.run(week(2).assign(run="March"), SPEC)
+    (delta,) = bench.run(week(3).assign(run="April"), SPEC)["run_deltas"]
+    assert (delta["baseline"], delta["run"], delta["estimate"] > 0) == ("March", "April", True)
