@@ -3,9 +3,7 @@
 import argparse
 import os
 import sys
-from importlib import import_module
 from pathlib import Path
-from threading import Thread
 
 from desktop_app.cli_import import recipe_with_flags
 from desktop_app.importing import Recipe
@@ -53,8 +51,6 @@ def _run(args: argparse.Namespace) -> int:
     protocol, recipe = read_protocol_file(args.protocol)
     project = Project(args.project, person) if args.project.exists() else None
     recipe = recipe_with_flags(recipe or (saved_recipe(project) if project else Recipe()), args)
-    if args.pdf:  # Qt loads while the files are read, which leaves the interpreter mostly idle.
-        Thread(target=import_module, args=["desktop_app.plots.output"]).start()
     incoming = check_files(project.history if project else History(), protocol, args.data, recipe, unwatched)
     for notice in incoming.checked.dataset.info.notices:
         print(describe(notice, flags=True), file=sys.stderr)
