@@ -11,9 +11,11 @@ def loading_libraries() -> Iterator[None]:
 
     Each of its full passes over those objects would hold up the window for a tenth of a second.
     """
+    collecting = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
         gc.freeze()
-        gc.enable()
+        if collecting:
+            gc.enable()

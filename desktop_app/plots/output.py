@@ -37,6 +37,7 @@ def _paint(plot: Plot, device: QPaintDevice) -> None:
     scene.render(painter, QRectF(0, 0, device.width(), device.height()), QRectF(0, 0, width, height))
     painter.end()
     view.close()
+    view.deleteLater()
 
 
 def as_pdf(plot: Plot) -> bytes:

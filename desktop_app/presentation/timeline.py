@@ -180,7 +180,6 @@ def threshold_table(thresholds: Thresholds) -> Table:
                 c.system or "",
                 c.seed or "",
                 Cell(numbers.threshold(c.value), c.value),
-                threshold_source(c),
                 whole(c.units) if c.units else "",
             ],
             None,
@@ -188,14 +187,12 @@ def threshold_table(thresholds: Thresholds) -> Table:
         for c in thresholds
     ]
     columns = [
-        Column(_("Score")),
-        Column(_("System")),
-        Column(_("Seed")),
+        *map(Column, (_("Score"), _("System"), _("Seed"))),
         Column(_("Threshold"), True),
-        Column(_("Source")),
         Column(_("Units"), True),
     ]
-    return table(_("Frozen thresholds"), columns, rows, [_("A value at or above its threshold is positive.")])
+    sources = [f"{cut.score}: {threshold_source(cut)}." for cut in thresholds]
+    return table(_("Thresholds"), columns, rows, [*sources, _("A value at or above its threshold is positive.")])
 
 
 def reproduction(findings: Findings) -> list[Block]:

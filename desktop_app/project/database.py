@@ -43,8 +43,8 @@ def connected(path: Path, *, write: bool = False) -> Iterator[Database]:
     if not path.is_file():
         raise FileCode.PROJECT_MISSING.error(file=str(path))
     try:
-        # Always "rw": after a crash, the first reader has to roll the journal back.
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=3)) as connection:
+        # Never read-only: after a crash, the first reader has to roll the journal back.
+        with closing(sqlite3.connect(path, timeout=3)) as connection:
             connection.text_factory = lambda text: text.decode(errors="replace")  # Spoilt text fails its hash.
             connection.execute("PRAGMA trusted_schema = OFF")
             connection.execute("PRAGMA foreign_keys = ON")

@@ -16,4 +16,7 @@ def projects_folder() -> Path:
 
 
 def login_name() -> str:
-    return getpass.getuser()
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # An account with no name, as in some containers.
+        return "?"

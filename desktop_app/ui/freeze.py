@@ -202,7 +202,10 @@ class FreezePane(Pane):
             else []
         )
         tables += [threshold_table(found.thresholds)] if found.thresholds else []
-        return shown + [card(label(table.title, "strong"), TableView(table)) for table in tables]
+        return shown + [
+            card(label(table.title, "strong"), TableView(table), *(label(note, "hint") for note in table.notes))
+            for table in tables
+        ]
 
     def _enable(self) -> None:
         found, history = self._list, self.session.history

@@ -1,5 +1,6 @@
 """The one job runner. Every use case runs on its single thread, so one thread writes to SQLite."""
 
+import gc
 import sys
 import time
 from collections.abc import Callable
@@ -7,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
 
 from stats_engine.progress import Cancelled, Progress
 
@@ -37,6 +38,10 @@ class JobRunner(QObject):
         # The GUI thread takes the interpreter lock for every cell that it paints, and must not wait 5 ms each time.
         sys.setswitchinterval(0.0005)
         self._jobs: list[Job] = []
+        # Python collects cycles on whichever thread allocates, and a widget must not be destroyed on the worker's.
+        # So while there are jobs, only this timer collects.
+        self._collector = QTimer(self, interval=250)
+        self._collector.timeout.connect(lambda: gc.collect(1))
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._asked.connect(self._answer, Qt.ConnectionType.QueuedConnection)
 
@@ -50,6 +55,8 @@ class JobRunner(QObject):
             if job.key and earlier.key == job.key:
                 earlier.cancelled = earlier.superseded = True
         self._jobs.append(job)
+        gc.disable()
+        self._collector.start()
         self._thread.submit(self._work, job, work).add_done_callback(lambda future: self._finished.emit(job, future))
 
     def _work(self, job: Job, work: Callable[[Progress], object]) -> object:
@@ -68,6 +75,9 @@ class JobRunner(QObject):
 
     def _deliver(self, job: Job, future: Future[object]) -> None:
         self._jobs.remove(job)
+        if not self._jobs:
+            self._collector.stop()
+            gc.enable()
         if not any(other.label for other in self._jobs):
             self.idle.emit()
         if job.superseded:

@@ -24,7 +24,9 @@ def test_xlsx_and_csv_hold_the_unrounded_results_and_no_formula(bench):
     rows, spec = rows_of_study().replace({"model": {"v2": "=1+1"}}), protocol(hypotheses=[])
     estimate = bench.run(rows, spec, "--tables", bench.folder / "t.xlsx")["scores"][0]["estimate"]
     bench.run(rows, spec, "--tables", bench.folder / "t.csv")
-    sheet = CalamineWorkbook.from_path(bench.folder / "t.xlsx").get_sheet_by_index(0).to_python()
+    sheet = (
+        CalamineWorkbook.from_path(bench.folder / "t.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+    )
     assert sheet[2][:2] == ["accuracy", "=1+1"]
     assert abs(sheet[2][2] - estimate) < 1e-14
     assert b"<f>" not in zipfile.ZipFile(bench.folder / "t.xlsx").read("xl/worksheets/sheet1.xml")

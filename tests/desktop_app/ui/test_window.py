@@ -1,5 +1,6 @@
 """The window's manners, the wizard's guidance, and the record."""
 
+import gc
 import sqlite3
 import subprocess
 import sys
@@ -63,6 +64,17 @@ def test_jobs_run_off_the_gui_thread_can_be_cancelled_and_a_late_answer_is_dropp
     qtbot.waitUntil(analyst.window.cancel.isVisible)
     analyst.click("Cancel")
     assert ("Cancelled." in analyst.text(), len(answers), analyst.window.cancel.isVisible()) == (True, 1, False)
+
+
+def test_no_garbage_is_collected_on_the_worker_thread(analyst):
+    analyst.click("template-target")
+    threads = set()
+    gc.callbacks.append(lambda _phase, _info: threads.add(threading.current_thread()))
+    analyst.session.run(lambda _project, _progress: [[] for _ in range(100_000)])
+    analyst.wait()
+    gc.collect(0)
+    gc.callbacks.pop()
+    assert (threads, gc.isenabled()) == ({threading.main_thread()}, True)
 
 
 def test_an_unexpected_error_gives_a_copyable_report_without_data_and_work_goes_on(analyst):
