@@ -38,6 +38,7 @@ class RecordPane(Pane):
         self.timeline.setLayoutMode(QListWidget.LayoutMode.Batched)
         self.timeline.currentRowChanged.connect(self._describe)
         self.show_button = button(_("Show these results as they were"), self._show_results, "primary")
+        self.show_button.hide()
         self.receipt = QLineEdit(placeholderText=_("Receipt code, or leave empty to choose its PDF"))
         self.receipt.setAccessibleName(_("Receipt code"))
         self.receipt.returnPressed.connect(self._check_receipt)
