@@ -56,7 +56,7 @@ def main(argv: list[str] | None = None) -> int:
 
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # A Windows console may lack a minus sign or a quotation mark.
+            stream.reconfigure(errors="replace")  # A console may lack an accent or a quotation mark.
     early = argparse.ArgumentParser(add_help=False)
     early.add_argument("--lang", default="en")
     language = early.parse_known_args(words)[0].lang

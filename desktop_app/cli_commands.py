@@ -9,8 +9,9 @@ from desktop_app.cli_import import recipe_with_flags
 from desktop_app.importing import Recipe
 from desktop_app.presentation.checklist import verified_sentence
 from desktop_app.presentation.language import _
-from desktop_app.presentation.plain_text import findings_as_text
+from desktop_app.presentation.plain_text import findings_as_text, for_terminal
 from desktop_app.presentation.problems import describe, describe_all
+from desktop_app.presentation.sections import caveats
 from desktop_app.project.codes import FileCode
 from desktop_app.project.history import History
 from desktop_app.project.home import login_name
@@ -60,6 +61,8 @@ def _run(args: argparse.Namespace) -> int:
     findings = run(project or Project.create(args.project, person), incoming, declared, unwatched, reason)
     if findings.already_logged:
         print(_("These runs are logged already, so nothing was added."), file=sys.stderr)
+    for caveat in caveats(findings):
+        print(for_terminal(caveat.text), file=sys.stderr)
     if args.json == "-":
         sys.stdout.write(exporting.results_json(findings).decode())
     elif args.json:

@@ -34,6 +34,8 @@ class Census(Result):
     shared_units: int
     thin: tuple[Problem, ...]
     """What will have too little support even if every result is scored."""
+    left_out: tuple[Problem, ...]
+    """Units whose group label is not among the declared levels."""
 
 
 def _candidates(study: Study, system: str | None) -> Bools:
@@ -119,4 +121,5 @@ def check(
         shared_clusters=shared_clusters,
         shared_units=shared_units,
         thin=tuple(problem for run in prepared.runs for problem in _thin(run)),
+        left_out=tuple(problem for run in prepared.runs for problem in run.undeclared_levels()),
     )

@@ -136,13 +136,6 @@ class _RunEvaluation:
             pairings.append(Pairing(hypothesis, outcomes, self._bench, frozenset(weak), assessed))
         return compare(pairings, self._bench, self._per_rater)
 
-    def _undeclared_levels(self) -> Iterator[Problem]:
-        for group in self._protocol.groups:
-            outside = (self._run.levels[group.column] < 0) & self._study.has_rows
-            if outside.any():
-                labels = tuple(self._study.attribute(group.column).take(outside).present()[1][:10])
-                yield Note.LEVELS_UNDECLARED.problem(column=group.column, count=int(outside.sum()), labels=labels)
-
     def _with_operating_point(self, diagnostic: Diagnostic) -> Diagnostic:
         """Marks on a score's ROC curve the threshold that another score puts on the same prediction."""
 
@@ -171,7 +164,7 @@ class _RunEvaluation:
             "diagnostics": list(map(self._with_operating_point, self._diagnostics)),
         }
         ordered: dict[str, Any] = {name: sorted(items, key=lambda i: rank[i.score]) for name, items in by_score.items()}
-        return Results(comparisons=tuple(self._comparisons()), notes=tuple(self._undeclared_levels()), **ordered)
+        return Results(comparisons=tuple(self._comparisons()), notes=tuple(self._run.undeclared_levels()), **ordered)
 
 
 def _protocol_notes(protocol: Protocol, split: str) -> Iterator[Problem]:

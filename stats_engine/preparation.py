@@ -12,7 +12,7 @@ from threadpoolctl import ThreadpoolController
 from stats_engine.analyses.evidence import run_date
 from stats_engine.analyses.thresholds import frozen_for, select
 from stats_engine.arrays import Ints
-from stats_engine.codes import ProtocolFault, TableFault
+from stats_engine.codes import Note, ProtocolFault, TableFault
 from stats_engine.columns import Table, match_labels
 from stats_engine.inputs import Inputs, read_inputs, reading, strictest_first
 from stats_engine.outcomes import Outcomes, gather
@@ -65,6 +65,13 @@ class Run:
         if score.threshold is None:
             return outcomes
         return outcomes.at_thresholds(np.array([one.value if one else np.nan for one in self.thresholds[score.name]]))
+
+    def undeclared_levels(self) -> Iterator[Problem]:
+        for group in self.study.protocol.groups:
+            outside = (self.levels[group.column] < 0) & self.study.has_rows
+            if outside.any():
+                labels = tuple(self.study.attribute(group.column).take(outside).present()[1][:10])
+                yield Note.LEVELS_UNDECLARED.problem(column=group.column, count=int(outside.sum()), labels=labels)
 
     def outcomes(self, score: Score) -> Outcomes:
         return self.cut(score, gather(self.study, score, self.inputs[score.name]))

@@ -104,7 +104,8 @@ def score_plots(findings: Findings, results: Sequence[ScoreResult], *, clusters:
         unit = protocol.score(names[0]).measured_in if not isinstance(_scale(protocol.score(names[0])), bool) else None
         axis = subject(names[0] if len(names) == 1 else _("Estimate"), unit)
         note = interval_note(findings) + (" " + _("Each small dot is one cluster.") if clusters else "")
-        plots += interval_plots(subject(numbers.listing(names, 3), system), axis, spans, marks, note)
+        title = subject(numbers.listing(names, 3), system, _("cluster by cluster") if clusters else None)
+        plots += interval_plots(title, axis, spans, marks, note)
     return plots
 
 

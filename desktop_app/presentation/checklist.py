@@ -25,7 +25,7 @@ def plan_sentence(protocol: Protocol) -> str:
     """The last chance to notice a wrong column."""
     lines = [*map(score_definition, protocol.scores[:6]), *["…"] * (len(protocol.scores) > 6)]
     claims = [claim_sentence(hypothesis) for hypothesis in protocol.hypotheses]
-    lines += [_("Tested: {claims}.").format(claims=numbers.listing(claims, 3))] if claims else []
+    lines += [_("The study tests whether {claims}.").format(claims=numbers.listing(claims, 3))] if claims else []
     return "\n".join([_("Check that this is what you mean to compute:"), *lines])
 
 

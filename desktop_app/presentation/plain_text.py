@@ -4,9 +4,14 @@ from desktop_app.presentation.document import Table
 from desktop_app.presentation.language import _
 from desktop_app.presentation.runs import delta_sentence, evidence_sentence
 from desktop_app.presentation.score_tables import score_table
-from desktop_app.presentation.sections import current
-from desktop_app.presentation.verdicts import status_sentence, verdict_sentence
+from desktop_app.presentation.sections import current, headlines
+from desktop_app.presentation.verdicts import status_sentence
 from desktop_app.project.findings import Findings
+
+
+def for_terminal(text: str) -> str:
+    """A console that lacks the typographic minus would print a question mark, and the sign would be lost."""
+    return text.replace("−", "-")
 
 
 def table_as_text(table: Table) -> str:
@@ -27,10 +32,9 @@ def findings_as_text(findings: Findings) -> str:
     latest = scores[0].run if scores else None
     sentences = [
         status_sentence(findings.standing.study),
-        *(verdict_sentence(comparison, findings.protocol) for comparison in comparisons),
+        *(headlines(findings) if comparisons else ()),
         *(evidence_sentence(run) for run in results.runs if run.run == latest),
         *(delta_sentence(delta, findings) for delta in results.run_deltas if delta.run == latest),
     ]
-    return "\n".join(
-        [findings.protocol.title, *sentences, "", table_as_text(score_table(findings, _("Scores"), scores))]
-    )
+    lines = [findings.protocol.title, *sentences, "", table_as_text(score_table(findings, _("Scores"), scores))]
+    return for_terminal("\n".join(lines))

@@ -184,6 +184,10 @@ def _evidence(protocol: Protocol) -> list[str]:
             clusters=support.min_clusters, units=support.min_units
         ),
     ]
+    if inference.method == "corrected_bootstrap":
+        sentences.insert(
+            1, _("Long-tailed scores, quantiles, rare disagreements and all-or-none rates get wider ends still.")
+        )
     if len(protocol.hypotheses) > 1:
         text = _(
             "Adjustment of the primary p-values in each family: {method}. Secondary ones are adjusted by "

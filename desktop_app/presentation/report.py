@@ -86,7 +86,7 @@ def _basis(findings: Findings) -> list[Block]:
 
 def _question(findings: Findings) -> list[Block]:
     claims = [claim_sentence(h) for h in findings.protocol.hypotheses if h.primary]
-    text = _("Tested: {claims}.").format(claims=numbers.listing(claims))
+    text = _("The study tests whether {claims}.").format(claims=numbers.listing(claims))
     if len(text) > 300:
         text = _(
             "Primary hypotheses tested: {count}. The methods list them, and the findings give each verdict."

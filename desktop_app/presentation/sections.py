@@ -81,10 +81,10 @@ def headlines(findings: Findings) -> list[str]:
     )
 
 
-def _caveats(findings: Findings) -> list[Block]:
+def caveats(findings: Findings) -> list[Callout]:
     """What must be read with the headlines: earlier results of the study, and what the data lacked."""
     overall = _overall(findings)
-    blocks: list[Block] = [
+    blocks = [
         Callout(
             _("At opening {number} ({status}): {finding}").format(
                 number=old.opening.ordinal, status=status_name(old.standing.study), finding=headlines(old)[0]
@@ -109,7 +109,7 @@ def _scores(findings: Findings) -> list[Block]:
 
 def main_section(findings: Findings) -> Section:
     first, *others = (Text(sentence, "lead") for sentence in headlines(findings))
-    blocks: list[Block] = [first, *_caveats(findings), *others]
+    blocks: list[Block] = [first, *caveats(findings), *others]
     if comparisons := current(findings)[1]:
         blocks += [*charts.difference_plots(findings, comparisons), *comparison_tables(findings, comparisons)]
     else:

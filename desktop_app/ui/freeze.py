@@ -180,7 +180,7 @@ class FreezePane(Pane):
             )
         if found.census:
             shown += [Banner(text, "good") for text in census_sentences(found.census, found.summary)]
-            warnings = [*found.advice, *found.census.thin]
+            warnings = [*found.advice, *found.census.left_out, *found.census.thin]
             shown += [Banner(describe(problem), "warning") for problem in warnings[:10]]
         if question := found.question:
             answers: dict[Answer, str] = (

@@ -92,3 +92,16 @@ def test_it_prints_the_score_table_and_writes_a_pdf_with_no_display(bench, monke
     assert (done.returncode, done.stderr) == (0, "")
     assert "95% interval" in done.stdout
     assert len(PdfReader(bench.folder / "r.pdf").pages) > 2
+
+
+def test_a_stray_group_label_is_reported_and_a_minus_sign_survives_any_console(bench):
+    claim = PROTOCOL["hypotheses"][0] | {"system": "v1", "baseline": "v2"}
+    rows = table().replace({"sex": {"F": "F."}})
+    _status, _output, messages = bench.attempt(
+        rows, protocol(groups=[{"column": "sex", "levels": ["F", "M"]}], hypotheses=[claim])
+    )
+    assert "F." in messages
+    output = bench.lacre("run", bench.folder / "protocol.toml", bench.folder / "data.csv", "--project", bench.project)[
+        1
+    ]
+    assert "The difference is -0." in output

@@ -117,8 +117,22 @@ def _chosen_by(name: str, templates: Mapping[str, str]) -> Sentence:
     return lambda problem: _fill(_(templates[str(problem.details[name])]), problem)
 
 
-def _counted(wording: Callable[[int], str], name: str = "count") -> Sentence:
+def _counted(wording: Callable[[int], str], name: str = "count") -> Callable[[Problem], str]:
     return lambda problem: _fill(wording(_whole(problem, name)), problem)
+
+
+def _levels_undeclared(problem: Problem) -> str:
+    sentence = _counted(
+        lambda n: ngettext(
+            "One unit is in none of the declared groups of “{column}”. It counts only in the overall results.",
+            "{count} units are in none of the declared groups of “{column}”. They count only in the overall results.",
+            n,
+        )
+    )(problem)
+    labels = problem.details["labels"]
+    if not (labels and isinstance(labels, tuple)):
+        return sentence
+    return " ".join([sentence, _("Undeclared labels: {labels}.").format(labels=listing([f"“{x}”" for x in labels]))])
 
 
 def _support(units: int, clusters: int) -> str:
@@ -421,19 +435,13 @@ NOTES: dict[str, Sentence] = {
         )
     ),
     "baseline_near_zero": N_("There is no relative difference, because the baseline cannot be told from zero."),
-    "claim_on_magnitude": N_("The claim is judged on the distance from zero; the difference shown keeps its sign."),
+    "claim_on_magnitude": N_("The claim is judged on the distance from zero, whatever the sign."),
     "permutation_exact": N_("The p-value counts all {swaps} ways of swapping the systems inside whole clusters."),
     "permutation_sampled": N_("The p-value comes from {swaps} random swaps of the systems inside whole clusters."),
     "permutation_with_seeds": N_(
         "Swapping clusters cannot show how much the seeds matter, so the p-value is at least that of the interval."
     ),
-    "levels_undeclared": _counted(
-        lambda n: ngettext(
-            "One unit is in none of the declared groups of “{column}”. It counts only in the overall results.",
-            "{count} units are in none of the declared groups of “{column}”. They count only in the overall results.",
-            n,
-        )
-    ),
+    "levels_undeclared": _levels_undeclared,
     "rehearsed_on_threshold_split": _with(
         N_("The threshold was chosen on these same {split} rows, so the results are likely to flatter."), split=SPLITS
     ),
@@ -482,5 +490,6 @@ RUN_NOTES: dict[str, Sentence] = {
         "That needs at least {clusters} clusters in both runs, with results that vary."
     ),
 }
+
 
 SENTENCES: dict[str, Sentence] = PROTOCOL_FAULTS | TABLE_FAULTS | SHORTFALLS | NOTES | RUN_NOTES

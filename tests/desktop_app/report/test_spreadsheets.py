@@ -25,7 +25,7 @@ def test_xlsx_and_csv_hold_the_unrounded_results_and_no_formula(bench):
     estimate = bench.run(rows, spec, "--tables", bench.folder / "t.xlsx")["scores"][0]["estimate"]
     bench.run(rows, spec, "--tables", bench.folder / "t.csv")
     sheet = (
-        CalamineWorkbook.from_path(bench.folder / "t.xlsx", load_merged_cells=False).get_sheet_by_index(0).to_python()
+        CalamineWorkbook.from_path(bench.folder / "t.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
     assert sheet[2][:2] == ["accuracy", "=1+1"]
     assert abs(sheet[2][2] - estimate) < 1e-14
