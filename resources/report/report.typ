@@ -46,13 +46,13 @@
   let (least, most) = ((), ())
   for (index, column) in item.columns.enumerate() {
     let cells = item.rows.map(row => row.at(index))
-    let full = calc.max(..longest(cells).map(cell => width(cell, "regular")))
+    let hashes = cells.filter(cell => cell.contains(regex("^[0-9a-f]{64}$")))
+    let full = calc.max(..(longest(cells) + hashes).map(cell => width(cell, "regular")))
     let words = longest(cells.map(cell => cell.split(" ")).flatten())
     let word = calc.min(88pt, calc.max(..words.map(word => width(word, "regular"))))
     let head = calc.max(..column.title.split(" ").map(word => calc.min(88pt, width(word, "semibold"))))
-    let hashes = cells.any(cell => cell.contains(regex("^[0-9a-f]{64}$")))
     let air = if after-number(item, index) { 8pt } else { 0pt }
-    least.push(air + calc.max(head, if column.numeric or full < 70pt or hashes { full } else { calc.max(word, 70pt) }))
+    least.push(air + calc.max(head, if column.numeric or full < 70pt or hashes != () { full } else { calc.max(word, 70pt) }))
     most.push(calc.max(air + full, least.last()))
   }
   if most.sum() <= room { return most.map(one => one + (room - most.sum()) / most.len()) }
@@ -91,7 +91,7 @@
 #let show-block(item, under: none) = {
   if item.kind == "text" {
     if item.style == "heading" { heading(level: 2, item.text) } else if item.style == "lead" {
-      block(above: 12pt, below: 12pt, text(11.5pt, item.text))
+      block(above: 12pt, below: 12pt, sticky: under != none, text(11.5pt, item.text))
     } else if item.style == "note" { block(above: 10pt, note(item.text)) } else { par(item.text) }
   } else if item.kind == "callout" {
     block(fill: colour(item.tone + "_fill"), radius: 3pt, inset: 9pt, width: 100%, above: 12pt, below: 12pt, text(fill: colour(item.tone), item.text))
