@@ -24,6 +24,13 @@ from stats_engine.version import VERSION
 
 T = TypeVar("T")
 THRESHOLDS: TypeAdapter[Thresholds] = TypeAdapter(Thresholds)
+_TypedKey = tuple[str, Use, tuple[str, ...]]
+
+
+def _typed_keys(uses: Mapping[str, Use]) -> dict[str, _TypedKey]:
+    """Label columns share their spellings, so a typed one holds only beside those that it was typed with."""
+    labels = tuple(name for name, use in uses.items() if use == "label")
+    return {name: (name, use, labels if use == "label" else ()) for name, use in uses.items()}
 
 
 def _parsed(db: Database, table: str, parse: Callable[[str], T]) -> dict[int, T]:
@@ -59,7 +66,7 @@ class Project:
         self.path, self.person = path, person
         self._block_faults: list[Problem] = []
         self._loaded: tuple[int, Dataset] | None = None
-        self._typed: dict[tuple[str, Use], pd.Series[Any]] = {}
+        self._typed: dict[_TypedKey, pd.Series[Any]] = {}
         self.history = History()
         self.reload(check_data=True)
 
@@ -125,14 +132,15 @@ class Project:
 
     def frame(self, uses: Mapping[str, Use], entry: int | None = None, progress: Progress = unwatched) -> pd.DataFrame:
         dataset = self.dataset(entry, stage(progress, 0, 0.3))
-        if lacking := {name: use for name, use in uses.items() if (name, use) not in self._typed}:
+        keys = _typed_keys(uses)
+        if lacking := {name: use for name, use in uses.items() if keys[name] not in self._typed}:
             self.keep_typed(dataset, typed_frame(dataset, lacking, stage(progress, 0.3, 1)), lacking)
-        return pd.DataFrame({name: self._typed[name, use] for name, use in uses.items()}, copy=False)
+        return pd.DataFrame({name: self._typed[key] for name, key in keys.items()}, copy=False)
 
     def keep_typed(self, dataset: Dataset, frame: pd.DataFrame, uses: Mapping[str, Use]) -> None:
         """Remembers columns that were typed from a dataset, if it is the one last read or added."""
         if self._loaded and self._loaded[1] is dataset:
-            self._typed |= {(name, use): frame[name] for name, use in uses.items()}
+            self._typed |= {key: frame[name] for name, key in _typed_keys(uses).items()}
 
     def contents(self, table: str, entries: list[int]) -> dict[int, str]:
         with database.connected(self.path) as db:
