@@ -44,6 +44,7 @@ _MOMENT = (
     r"(?:(?:T|,? )(?P<clock>\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.? ?m\.?)?)(?P<rest>(?:\.\d+)?(?: ?(?:Z|UTC|[-+][\d:]+))?))?$"
 )
 _DATE_HEADING = re.compile(r"(?i)(?<![a-z])(date|fecha|data)(?![a-z])")
+_SERIAL = r"[3-5]\d{4}(?:\.0+)?"
 _SERIAL_EPOCH = date(1899, 12, 30)
 
 
@@ -86,8 +87,10 @@ def looks_like_date(text: Strings) -> Flags:
 def to_iso(text: Strings, written: DateFormat) -> Strings:
     """Each cell as 2026-03-02, followed by its time unless that is midnight. What is no date becomes null."""
     if written == "serial":
-        days = (cell and str(_SERIAL_EPOCH + timedelta(int(float(cell)))) for cell in text.to_pylist())
-        return strings(days)
+        # A step's labels for such a column may be written as dates.
+        serials = pc.if_else(whole(text, _SERIAL), text, None).to_pylist()
+        days = strings(cell and str(_SERIAL_EPOCH + timedelta(int(float(cell)))) for cell in serials)
+        return pc.coalesce(days, to_iso(text, "dmy"))
     day, clock, rest = _parts(text)
     iso = pc.binary_join_element_wise(
         day.recoded(strings(_day(each, written) for each in day.distinct.to_pylist())),
@@ -114,4 +117,4 @@ def holds_serial_dates(heading: str, cells: Cells) -> bool:
     """Whether a column named as a date holds a spreadsheet's day numbers, from 1982 to 2064."""
     if not (_DATE_HEADING.search(heading) and cells.plain):
         return False
-    return bool(pc.all(whole(cells.distinct, r"[3-5]\d{4}(?:\.0+)?")).as_py())
+    return bool(pc.all(whole(cells.distinct, _SERIAL)).as_py())

@@ -107,7 +107,7 @@ def relabel(table: Table, step: Relabel, recipe: Recipe) -> Table:
     text = pc.if_else(pc.is_valid(place), new, column.cells.text)
     fresh = new_column(info.name, text, recipe)
     if info.decimal or info.open_decimals or info.kind == "date":  # The other cells are still in the file's format.
-        fresh = Column(fresh.cells, info).but(kind=fresh.info.kind)
+        fresh = Column(fresh.cells, info).but(kind="date" if info.date_format == "serial" else fresh.info.kind)
     table = table.replacing(column, fresh.but(scale=info.scale, source=info.source, keep_case=info.keep_case))
     # How many cells hold a valid label may be an outcome, so only emptied cells are counted.
     emptied = positions(pc.and_(pc.is_valid(place), pc.is_null(new)))

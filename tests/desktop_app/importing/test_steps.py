@@ -260,3 +260,12 @@ def test_flags_overrule_the_recipe():
 
 def test_every_code_has_a_sentence():
     assert set(SENTENCES) == set(ImportCode)
+
+
+def test_steps_take_dates_as_the_labels_of_day_numbers(desk):
+    text = "fecha,x\n45322,0.5\n45353,0.6\n45353,0.7\n"
+    split = {"kind": "split_by_column", "source": "fecha", "labels": {"2024-01-31": "train"}}
+    assert desk.names(desk.read(text, steps=[split]), "split") == ["train", "test", "test"]
+    for old in ("45322", "2024-01-31"):
+        relabel = {"kind": "relabel", "column": "fecha", "labels": {old: "2024-02-01"}}
+        assert desk.names(desk.read(text, steps=[relabel]), "fecha") == ["2024-02-01", "2024-03-02", "2024-03-02"]
