@@ -163,6 +163,8 @@ def _read_regular(
     path: Path, encoding: str, separator: str, first_line: int, width: int, progress: Progress
 ) -> tuple[list[Cells], Positions] | None:
     """Reads with Arrow a file whose every line is one full row. None for any other, which is read line by line."""
+    if _may_end_inside_quotes(path):
+        return None
     names = [str(position) for position in range(width)]
     batches, size, rows = [], path.stat().st_size, 0
     try:
@@ -189,6 +191,14 @@ def _read_regular(
     if any(each(_needs_careful_reading, columns, stage(progress, 0.8, 1))):
         return None
     return columns, np.arange(first_line, first_line + rows)
+
+
+def _may_end_inside_quotes(path: Path) -> bool:
+    """Arrow lets the end of the file close a quote, and so would take half a cell for the whole."""
+    with path.open("rb") as source:
+        source.seek(max(0, path.stat().st_size - _BLOCK))
+        last_line = source.read().rpartition(b"\n")[2].rpartition(b"\r")[2]
+    return last_line.count(b'"') % 2 == 1
 
 
 def _needs_careful_reading(column: Cells) -> bool:

@@ -220,3 +220,11 @@ def test_progress_rises_and_can_cancel(desk):
 
     with pytest.raises(Cancelled):
         read_dataset([path], Recipe(), cancel)
+
+
+@pytest.mark.parametrize("rows", [5, 500])
+def test_a_file_cut_short_inside_its_last_quote_is_refused(desk, rows):
+    text = "id,x\n" + "".join(f'"A{n}","12.5"\n' for n in range(rows))
+    assert desk.read(text[:-1]).info.rows == rows
+    problem = desk.refusal(text[:-5])
+    assert (problem.code, problem.details["line"]) == ("open_quote", str(rows + 1))
