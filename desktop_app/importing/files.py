@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from desktop_app.importing import numbers
 from desktop_app.importing.body import Body
 from desktop_app.importing.codes import ImportCode, at_lines
 from desktop_app.importing.dataset import FILE, LINE, Source
@@ -183,7 +184,8 @@ def _without_missing(raw: RawTable, place: int, name: str, file: str, recipe: Re
     cells = raw.columns[place]
     if not recipe.missing:
         return cells
-    declared = pc.is_in(fold(cells.distinct), fold(clean(strings(recipe.missing))))
+    written, missing = fold(cells.distinct), fold(clean(strings(recipe.missing)))
+    declared = pc.or_(pc.is_in(written, missing), pc.is_in(numbers.without_zero_decimals(written), missing))
     if len(rows := cells.rows_with(declared)):
         raw.notices.append(at_lines(ImportCode.CELLS_BLANKED, file, raw.lines[rows].tolist(), column=name))
     return cells.rewritten(blank(cells.distinct, declared))

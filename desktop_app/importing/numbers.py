@@ -161,6 +161,16 @@ def mark_of_the_file(own: Evidence, others: Sequence[Evidence], *, comma_separat
     return mark if not groups or any(other.grouping for other in others) else None
 
 
+def without_zero_decimals(text: Strings) -> Strings:
+    """-999.0 and -999,00 as -999. Three zeros may be thousands, and go only where the cells prove a decimal mark."""
+    bare = pc.replace_substring_regex(text, r"^(-?\d+)[.,]0+$", r"\1")
+    for name, mark in MARKS.items():
+        unclear = pc.and_(whole(text, _either_way(mark)), pc.not_equal(bare, text))
+        if some(unclear) and evidence_in(split_unit(text)[0]).proven != {name}:
+            bare = pc.if_else(unclear, text, bare)
+    return bare
+
+
 def unclear_cells(text: Strings) -> Flags:
     return whole(split_unit(text)[0], _either_way(".,"))
 

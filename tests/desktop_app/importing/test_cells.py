@@ -125,6 +125,21 @@ def test_declared_missing_values_are_emptied_and_counted(desk):
 @pytest.mark.parametrize(
     ("written", "expected"),
     [
+        (["0.5", "-999.0", "-999.5"], [0.5, None, -999.5]),
+        (["0,5", "-999,00", "-9990"], [0.5, None, -9990]),
+        (["0.435", "-999.000", ""], [0.435, None, None]),
+        (["1.234,5", "-999.000", "-999,000"], [1234.5, -999000, None]),
+    ],
+)
+def test_a_declared_missing_number_is_emptied_with_or_without_decimals(desk, written, expected):
+    dataset = desk.read(column(*written), missing=[-999])
+    assert desk.values(dataset, "x") == expected
+    assert desk.notices(dataset)["cells_blanked"]["count"] == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
         (["007", "7", "NA", "null"], ["007", "7", "NA", "null"]),
         (["1.1", "1.10", "1.0", "1"], ["1.1", "1.10", "1", "1"]),
         (["2,0", "2,5"], ["2", "2.5"]),
