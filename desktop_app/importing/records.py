@@ -93,6 +93,13 @@ def _lists_of_records(value: dict[str, Any], path: str = "") -> Iterator[tuple[s
             yield path + key, inner
 
 
+def _with_index(records: list[dict[str, Any]], index: object) -> list[dict[str, Any]]:
+    """An index that does more than count the rows from 0 may be all that identifies them."""
+    if not isinstance(index, list) or len(index) != len(records) or index == list(map(str, range(len(records)))):
+        return records
+    return [{"_key": key} | record for key, record in zip(index, records, strict=True)]
+
+
 def _table_inside(document: dict[str, Any], file: str, reading: Reading, notices: list[Problem]) -> list[Any]:
     """The records of a file that is one object: a list somewhere inside it, or columns as pandas and R write them."""
     if lists := dict(_lists_of_records(document)):
@@ -105,13 +112,15 @@ def _table_inside(document: dict[str, Any], file: str, reading: Reading, notices
     names, rows, values = document.get("columns"), document.get("data"), list(document.values())
     if isinstance(names, list) and isinstance(rows, list):
         if all(isinstance(row, list) and len(row) == len(names) for row in rows):
-            return [_object(list(zip(map(str, names), row, strict=True))) for row in rows]
+            records = [_object(list(zip(map(str, names), row, strict=True))) for row in rows]
+            return _with_index(records, document.get("index"))
     elif all(isinstance(value, list) for value in values) and len(set(map(len, values))) == 1:
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
     elif values and all(isinstance(value, dict) for value in values):
         keys = dict.fromkeys(key for value in values for key in value)
         if all(map(str.isdecimal, keys)):
-            return [{name: column.get(key) for name, column in document.items()} for key in keys]
+            records = [{name: column.get(key) for name, column in document.items()} for key in keys]
+            return _with_index(records, list(keys))
         return [{"_key": key} | record for key, record in document.items()]
     return [document]
 

@@ -125,6 +125,14 @@ def test_json_is_flattened_and_keeps_its_digits(desk):
     assert desk.names(dataset, "late") == [None, "\\ud83d"]
 
 
+@pytest.mark.parametrize("orient", ["split", "columns"])
+def test_the_row_labels_of_pandas_are_kept_unless_they_only_count(desk, orient):
+    frame = pd.DataFrame({"x": [0.5, 0.7]})
+    assert [c.name for c in desk.read(desk.write(frame.to_json(orient=orient), "a.json")).info.columns] == ["x"]
+    dataset = desk.read(desk.write(frame.set_axis([101, 205]).to_json(orient=orient), "a.json"))
+    assert desk.names(dataset, "_key") == ["101", "205"]
+
+
 @pytest.mark.parametrize("layout", [{}, {"indent": 1}])
 def test_a_json_array_longer_than_a_block(desk, layout):
     records = [{"n": n, "text": "é" * 300} for n in range(2500)]
