@@ -38,7 +38,9 @@ def minimum(protocol: Protocol, score: Score, own: Group | Hypothesis | None = N
 
 
 def count(sample: Sample) -> Count:
-    return Count(round(float(sample.cluster_units.sum())), int(np.count_nonzero(sample.cluster_weight)))
+    """Single ratings each carry a whole share of their unit, so there the units are counted by their numbers."""
+    units = round(float(sample.cluster_units.sum())) if sample.rater is None else len(np.unique(sample.unit))
+    return Count(units, int(np.count_nonzero(sample.cluster_weight)))
 
 
 def lack(found: Count, needed: Count) -> Problem | None:

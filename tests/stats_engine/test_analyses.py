@@ -128,6 +128,19 @@ def test_ratings_are_combined_and_never_count_as_units(rule):
     assert ends(found.raters.agreement) == ends(run(table, "krippendorff_alpha", columns={"rater": "rater"}).scores[0])
 
 
+@pytest.mark.parametrize("kind", ["krippendorff_alpha", "rater_icc"])
+def test_raters_are_not_extra_units_of_support(kind):
+    table = study(rated=True).assign(seed=1)
+    table = table[table.attempt == table.groupby("athlete").attempt.transform("min")]
+    columns = {"rater": "rater", "seed": "seed"}
+    (enough,) = run(table, kind, columns=columns, support={"min_units": 12}).scores
+    assert enough.estimate is not None
+    assert enough.units == enough.seeds.per_seed[0].units == 12
+    (short,) = run(table, kind, columns=columns, support={"min_units": 13}).scores
+    assert short.not_estimable == short.raters.agreement.not_estimable == "too_few_units"
+    assert short.shortfall.details["units"] == 12
+
+
 def test_raters_can_be_the_reference():
     table = study(rated=True).assign(label=lambda t: t.rating > 10)
     (found,) = run(table, "accuracy", columns={"rater": "rater"}).scores
