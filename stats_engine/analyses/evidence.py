@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stats_engine.analyses.cohorts import Cohort
+from stats_engine.analyses.missing import completeness
 from stats_engine.arrays import Floats, common_value, finite, occurs, one_member, totals
 from stats_engine.codes import RunNote, TableFault
 from stats_engine.columns import Coded, natural_key, refuse
@@ -152,7 +153,7 @@ class Ladder:
             run=self._study.run or "",
             date=self._date,
             **found.model_dump(),
-            completeness=counts.scored / counts.expected if counts.expected else None,
+            completeness=completeness(counts),
             level=graded.level,
             set_by=graded.set_by,
             to_raise=graded.to_raise,

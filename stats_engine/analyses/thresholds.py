@@ -12,7 +12,7 @@ from stats_engine.outcomes import Outcomes, gather
 from stats_engine.progress import Meter
 from stats_engine.protocol.model import Protocol, Score, Threshold
 from stats_engine.results import FrozenThreshold
-from stats_engine.splits import SPLITS, rows_by_run, split_codes
+from stats_engine.splits import rows_by_run, split_rows
 from stats_engine.study import Study, lay_out
 
 Owner = tuple[str | None, str | None]
@@ -95,10 +95,7 @@ def select(table: Table, protocol: Protocol, meter: Meter) -> tuple[FrozenThresh
             chosen.append(FrozenThreshold(score=score.name, value=rule.value or 0, rule=rule.rule, source=rule.source))
             continue
         if rule.split not in studies:
-            rows = np.flatnonzero(split_codes(table, protocol) == SPLITS.index(rule.split))
-            if not len(rows):
-                raise TableFault.SPLIT_HAS_NO_ROWS.error(split=rule.split)
-            by_run = rows_by_run(table, protocol, rows)
+            by_run = rows_by_run(table, protocol, split_rows(table, protocol, rule.split))
             studies[rule.split] = [lay_out(table, protocol, own, meter, run=run) for run, own in by_run.items()]
         if (key := reading(score)) not in alike:
             runs = [gather(study, score, read_inputs(study, score)) for study in studies[rule.split]]

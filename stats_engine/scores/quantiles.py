@@ -181,9 +181,8 @@ class InterquartileMean(Ordered):
         def others(row: Ints) -> tuple[Floats, Floats]:
             """The running weight and sum at a row of each cluster's choosing, without that cluster."""
             end = np.searchsorted(key, first_key + row, "right")
-            return self._running[row] - own[0][end] + own[0][start], self._running_sum[row] - own[1][end] + own[1][
-                start
-            ]
+            weight = self._running[row] - own[0][end] + own[0][start]
+            return weight, self._running_sum[row] - own[1][end] + own[1][start]
 
         def search(target: Floats) -> tuple[Floats, Floats]:
             low, high = np.zeros(sample.clusters, np.int64), np.full(sample.clusters, rows - 1)
