@@ -109,21 +109,30 @@ def _states(study: Study, cell: Ints) -> Ints:
     return np.full(study.shape, SCORED, np.int8) if scored.all() else np.where(scored, SCORED, study.unscored_state)
 
 
-def _ratings(study: Study, inputs: Inputs) -> Outcomes:
-    """Agreement needs the single ratings, of the frames that have two or more."""
+def _averages_frames(study: Study, score: Score, inputs: Inputs) -> bool:
+    """Labels have no mean, so their frames are always pooled."""
+    return score.reduce == "mean" and bool(study.protocol.estimand.within_unit) and not inputs.value.is_label
+
+
+def _ratings(study: Study, score: Score, inputs: Inputs) -> Outcomes:
+    """Agreement needs the single ratings, of the frames that have two or more; or each rater's mean of a unit's."""
     frame = np.cumsum(study.opens_frame) - 1
     rated = ~np.isnan(inputs.value.values)
     kept, share = _scored_frames(study, study.row_cell[study.opens_frame], np.bincount(frame, rated) >= 2)
     rows = rated & kept[frame]
     cell, frame = study.row_cell[rows], (np.cumsum(kept) - 1)[frame[rows]]
-    rater, _ = dense_ranks(study.table.coded(str(study.protocol.columns.rater)).codes[study.rows[rows]])
-    values = inputs.value.values[rows]
-    return Outcomes(study, inputs, _states(study, cell), cell, share[frame], values, None, frame, rater, inputs.notes)
+    rater, raters = dense_ranks(study.table.coded(str(study.protocol.columns.rater)).codes[study.rows[rows]])
+    values, share = inputs.value.values[rows], share[frame]
+    if _averages_frames(study, score, inputs):
+        _, first, rating = np.unique(cell * raters + rater, return_index=True, return_inverse=True)
+        values = combine(Input(values, False), rating, len(first), "mean")
+        cell, frame, rater, share = cell[first], cell[first], rater[first], np.ones(len(first))
+    return Outcomes(study, inputs, _states(study, cell), cell, share, values, None, frame, rater, inputs.notes)
 
 
 def gather(study: Study, score: Score, inputs: Inputs) -> Outcomes:
     if KINDS[score.kind].needs_rater:
-        return _ratings(study, inputs)
+        return _ratings(study, score, inputs)
     given = [inputs.value] if inputs.reference is None else [inputs.value, inputs.reference]
     columns = [_per_frame(study, column) for column in given]
     valid = ~np.isnan(sum(columns))
@@ -138,7 +147,7 @@ def gather(study: Study, score: Score, inputs: Inputs) -> Outcomes:
     kept, share = _scored_frames(study, cell, valid)
     if not kept.all():
         cell, columns = cell[kept], [column[kept] for column in columns]
-    if score.reduce == "mean" and study.protocol.estimand.within_unit and not inputs.value.is_label:
+    if _averages_frames(study, score, inputs):
         opens = opens_run(cell)
         group, cell = np.cumsum(opens) - 1, cell[opens]
         columns = [

@@ -141,6 +141,20 @@ def test_raters_are_not_extra_units_of_support(kind):
     assert short.shortfall.details["units"] == 12
 
 
+@pytest.mark.parametrize("kind", ["krippendorff_alpha", "rater_icc"])
+def test_rater_agreement_can_average_each_unit_first(kind):
+    table = study(rated=True).merge(pd.DataFrame({"frame": range(4)}), how="cross")
+    table["rating"] += np.random.default_rng(0).normal(0, 2, len(table))
+    table = table[(table.rater != "Cy") | (table.attempt % 3 > 0)]
+    means = table.groupby(["athlete", "attempt", "rater"], as_index=False).rating.mean()
+    settings = {"columns": {"rater": "rater"}, "estimand": {"within_unit": ["frame"]}}
+    pooled, averaged = run(table, kind, score(kind, name="averaged", reduce="mean"), **settings).scores
+    assert ends(averaged) == pytest.approx(ends(run(means, kind, columns={"rater": "rater"}).scores[0]))
+    assert pooled.estimate < averaged.estimate
+    (unrated,) = run(table.assign(rating=np.nan), score(kind, reduce="mean"), **settings).scores
+    assert unrated.not_estimable == "too_few_clusters"
+
+
 def test_raters_can_be_the_reference():
     table = study(rated=True).assign(label=lambda t: t.rating > 10)
     (found,) = run(table, "accuracy", columns={"rater": "rater"}).scores
