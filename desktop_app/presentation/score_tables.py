@@ -146,7 +146,7 @@ def score_table(findings: Findings, title: str, results: Sequence[ScoreResult], 
 
 
 def comparison_tables(findings: Findings, comparisons: Sequence[Comparison]) -> list[Table]:
-    protocol, alpha = findings.protocol, 1 - findings.protocol.inference.level
+    protocol, alpha = findings.protocol, findings.protocol.inference.alpha
     names = [subject(c.name, c.run) for c in comparisons]
     statuses = [findings.standing.of(ResultKey(c.name, hypothesis=True)) for c in comparisons]
     marks, reasons = _statuses(findings, statuses, names)

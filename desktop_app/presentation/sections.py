@@ -24,6 +24,7 @@ from desktop_app.presentation.score_tables import (
     whole,
 )
 from desktop_app.presentation.verdicts import (
+    judged,
     score_sentence,
     status_callout,
     status_name,
@@ -343,7 +344,7 @@ def _tipping_points(comparisons: Sequence[Comparison]) -> list[Table]:
         if point:
             value = _("None") if point.value is None else Cell(numbers.rough(point.value), point.value)
             tipping = [whole(point.missing_units), value]
-        cases = [beside(case, c.absolute, signed=True) for case in (c.worst_case, c.best_case)]
+        cases = [beside(case, judged(c), signed=True) for case in (c.worst_case, c.best_case)]
         rows.append(([c.name, *cases, *tipping, _("Yes") if c.fragile else _("No")], comparison_target(c)))
     titles = (_("Worst case"), _("Best case"), _("Missing units"), _("Tipping point"))
     columns = [Column(_("Hypothesis")), *(Column(title, True) for title in titles), Column(_("Fragile"))]

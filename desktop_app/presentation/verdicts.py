@@ -79,7 +79,7 @@ def _sides(comparison: Comparison, *, sizes: bool) -> str:
 
 def verdict_sentence(comparison: Comparison, protocol: Protocol) -> str:
     hypothesis = next(h for h in protocol.hypotheses if h.name == comparison.name)
-    absolute, alpha = judged(comparison), 1 - protocol.inference.level
+    absolute, alpha = judged(comparison), protocol.inference.alpha
     if comparison.verdict == "not_estimable" or absolute.estimate is None:
         reason = describe(comparison.shortfall) if comparison.shortfall else ""
         return f"{_('“{name}” cannot be judged.').format(name=comparison.name)} {reason}".strip()

@@ -34,7 +34,7 @@ class Bench:
         self.protocol = protocol
         self.meter = meter
         self.inference: Inference = protocol.inference
-        self.alpha = 1 - self.inference.level
+        self.alpha = self.inference.alpha
         self.resampler = Resampler(self.inference.resamples, self.inference.seed, meter)
         self.has_t_part = self.inference.method in intervals.WITH_T_PART
         self.missing_is_worst = protocol.missing.count_as == "worst"

@@ -152,7 +152,7 @@ def _weak_runs(runs: tuple[RunScore, RunScore]) -> list[Problem]:
 
 def run_delta(before: RunScore, after: RunScore) -> RunDelta:
     """Inferential only for compatible runs that are both at Medium or High."""
-    protocol, alpha = after.protocol, 1 - after.protocol.inference.level
+    protocol, alpha = after.protocol, after.protocol.inference.alpha
     shared = [(cell, after.cells[key]) for key, cell in before.cells.items() if key in after.cells]
     pairs = [(old, new) for old, new in shared if old.estimate is not None and new.estimate is not None]
     panel = _panel_differences(before, after) + _weight_differences(shared)

@@ -127,15 +127,20 @@ def _tipping_point(pairing: Pairing, main: Contrast, critical: float, worst: lis
 def sensitivity(pairing: Pairing, main: Contrast, critical: float) -> dict[str, Any]:
     """The fields of a `Comparison` that concern missing units. `critical` is the raw p that the verdict needs."""
     if not pairing.has_missing:
-        return {"fragile": False, **dict.fromkeys(("worst_case", "best_case"), finite(main.absolute.estimate))}
+        return {"fragile": False, **dict.fromkeys(("worst_case", "best_case"), finite(main.judged.estimate))}
     if pairing.cases is None:
         return {}
     own, *baseline = pairing.cases
     scenarios = [[own.worst, *(b.best for b in baseline)], [own.best, *(b.worst for b in baseline)]]
     target = pairing.hypothesis.target or 0.0
+
+    def gap(system: float, other: float) -> float | None:
+        """On the scale that the claim is judged on."""
+        return finite(abs(system) - abs(other) if pairing.score.direction == "closer_to_zero" else system - other)
+
     return {
         "fragile": _fragile(pairing, main, critical, scenarios),
-        "worst_case": finite(own.worst.estimate - (baseline[0].best_case if baseline else target)),
-        "best_case": finite(own.best_case - (baseline[0].worst.estimate if baseline else target)),
+        "worst_case": gap(own.worst.estimate, baseline[0].best_case if baseline else target),
+        "best_case": gap(own.best_case, baseline[0].worst.estimate if baseline else target),
         "tipping_point": _tipping_point(pairing, main, critical, [one.worst for one in pairing.cases]),
     }

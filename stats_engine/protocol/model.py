@@ -124,6 +124,11 @@ class Inference(Part):
     seed: int = Field(1, ge=0)
     multiplicity: Literal["holm", "bonferroni", "benjamini_hochberg", "none"] = "holm"
 
+    @property
+    def alpha(self) -> float:
+        """Rounded, since 1 - 0.9 falls just short of 0.1."""
+        return round(1 - self.level, 12)
+
 
 class Support(Part):
     min_clusters: int = Field(5, ge=2)
