@@ -75,6 +75,15 @@ def row_key_columns(protocol: Protocol) -> list[str]:
     return list(dict.fromkeys([*protocol.unit_key, *protocol.estimand.within_unit, *filter(None, named)]))
 
 
+def full_key_columns(protocol: Protocol) -> list[str]:
+    return [*row_key_columns(protocol), *filter(None, [protocol.columns.system])]
+
+
+def row_index(frame: pd.DataFrame, protocol: Protocol) -> pd.Index:
+    """Finds a row again in another version of the table."""
+    return pd.Index(of_keys(frame, full_key_columns(protocol)))
+
+
 def contents(frame: pd.DataFrame, protocol: Protocol) -> dict[str, dict[str, str]]:
     """Per system, a digest of the keys (under "") and of each column, tied to those keys."""
     keys = of_keys(frame, row_key_columns(protocol))

@@ -80,6 +80,10 @@ class History:
         ]
 
     @property
+    def data_is_opened(self) -> bool:
+        return any(opening.event.dataset == self.dataset for opening in self.openings)
+
+    @property
     def revealed(self) -> set[str]:
         return {column for entry in self.of(events.Revealed) for column in entry.event.columns}
 

@@ -113,10 +113,6 @@ def source_hash(info: DatasetInfo) -> str:
     return sha256(sorted(source.sha256 for source in info.sources))
 
 
-def _is_opened(project: Project) -> bool:
-    return any(opening.event.dataset == project.history.dataset for opening in project.history.openings)
-
-
 def _reveal(project: Project, columns: list[str]) -> None:
     if new := [column for column in columns if column not in project.history.revealed]:
         with project.writing() as writer:
@@ -178,7 +174,7 @@ def _show_outside_test(project: Project, draft: Draft) -> NDArray[np.bool_]:
 
 def preview(project: Project, draft: Draft, progress: Progress) -> Preview:
     """The current data. In test rows, a column shows only its shape unless it has a role that is no outcome."""
-    dataset, opened = project.dataset(progress=progress), _is_opened(project)
+    dataset, opened = project.dataset(progress=progress), project.history.data_is_opened
     given = _roles_in(dataset.info, draft)
     shown = [name for name, role in given.items() if role not in OUTCOME_ROLES]
     if project.history.faults:  # Nothing is added to a record that fails its check just for looking.
@@ -204,15 +200,17 @@ def opened_rows(dataset: Dataset, draft: Draft, rows: NDArray[np.intp]) -> Previ
 
 def levels(project: Project, draft: Draft, columns: list[str]) -> dict[str, tuple[str, ...]]:
     """Each column's labels, for the wizard. Those of an outcome come from outside the test only."""
-    info, opened = project.dataset().info, _is_opened(project)
+    info, opened = project.dataset().info, project.history.data_is_opened
     given = _roles_in(info, draft)
     names = {column: name for column in columns if (name := resolve_column(info, column) or "") in given}
     _reveal(project, [] if opened else [name for name in names.values() if given[name] not in OUTCOME_ROLES])
+    sealed = not opened and any(given[name] in OUTCOME_ROLES for name in names.values())
+    outside = _show_outside_test(project, draft) if sealed else None
     found = {}
     for column, name in names.items():
         if given[name] in OUTCOME_ROLES:
             labels = project.frame({name: "label"})[name]
-            labels = labels if opened else labels[_show_outside_test(project, draft)]
+            labels = labels if outside is None else labels[outside]
         else:
             labels = project.frame({name: "identifier"})[name]
         if len(distinct := labels.dropna().unique()) <= MOST_LEVELS:

@@ -136,7 +136,7 @@ class FreezePane(Pane):
 
         is_frozen = found.protocol is not None and found.protocol == history.protocol
         runs = bool(self.session.draft.get("runs"))
-        opened = any(opening.event.dataset == history.dataset for opening in history.openings)
+        opened = history.data_is_opened
         foreseen = found.question or (found.foreseen and found.foreseen.reason)
         self._frozen.setText(frozen_sentence(history, is_frozen))
         self._cost.setText(cost_sentence(history, runs))

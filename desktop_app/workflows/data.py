@@ -6,7 +6,6 @@ from pathlib import Path
 from desktop_app.importing import Dataset, Recipe, read_dataset
 from desktop_app.importing.recipe import Rename
 from desktop_app.project import tables
-from desktop_app.project.codes import FileCode
 from desktop_app.project.seal import reveal_through_steps
 from desktop_app.project.store import Project
 from desktop_app.workflows.proposal import refresh_proposal, with_column_renamed
@@ -47,11 +46,3 @@ def import_files(project: Project, paths: Sequence[Path], recipe: Recipe, progre
             and not project.history.freezes
         ):
             project.save_settings(draft=with_column_renamed(draft, step.column, step.to))
-
-
-def apply_recipe(project: Project, recipe: Recipe, progress: Progress) -> None:
-    """Reads the current data's files again, through other steps."""
-    paths = source_paths(project)
-    if missing := [path for path in paths if not path.exists()]:
-        raise FileCode.SOURCE_MOVED.error(file=str(missing[0]))
-    import_files(project, paths, recipe, progress)

@@ -78,6 +78,11 @@ def take_inputs(project: Project, inputs: Inputs, progress: Progress) -> Inputs:
     return before
 
 
+def apply_recipe(project: Project, recipe: Recipe, progress: Progress) -> None:
+    """Reads the current data's files again, through other steps."""
+    take_inputs(project, current_inputs(project).through(recipe), progress)
+
+
 def column_names(inputs: Inputs, progress: Progress) -> tuple[str, ...]:
     """The columns of a table that is about to be joined. None of its cells is shown or kept."""
     return tuple(column.name for column in read_dataset(inputs.paths, inputs.recipe, progress).info.columns)

@@ -83,33 +83,20 @@ def assess(
 
     seen = history.of(events.Seen)
     stored = _fingerprints(project, [*(o.entry.number for o in history.openings), *(e.number for e in seen)])
-    likenesses = {
-        o.entry.number: _likeness(project, checked, rows, probe, contents, o, stored.get(o.entry.number))
-        for o in history.openings
-    }
+    # What was settled for these very rows is neither worked out nor asked again.
     twin = next((o for o in reversed(history.openings) if _same_rows(o, contents)), None)
-    reuses = [
-        o.entry.number
-        for o in history.openings
-        # What was settled for these very rows is not asked again.
-        if (twin and o.ordinal <= twin.ordinal and o.entry.number in (twin.entry.number, *twin.event.exposure.reuses))
-        or (
-            (not twin or o.ordinal > twin.ordinal)
-            and is_same(likenesses[o.entry.number], StepCode.SAME_UNITS_HERE.error(date=o.entry.at[:10]))
-        )
-    ]
+    reuses = [*twin.event.exposure.reuses, twin.entry.number] if twin else []
+    for opening in history.openings:
+        if twin is None or opening.ordinal > twin.ordinal:
+            likeness = _likeness(project, checked, rows, probe, opening, stored.get(opening.entry.number))
+            if is_same(likeness, StepCode.SAME_UNITS_HERE.error(date=opening.entry.at[:10])):
+                reuses.append(opening.entry.number)
     rehearsed, elsewhere = False, None
     if not reuses and not checked.census.shared_units:
         rehearsed = any(
-            is_same(
-                # Within one dataset, the same keys are the same units.
-                Likeness.SAME
-                if (likeness := probe.likeness(stored[e.number])) and probe.same_source(stored[e.number])
-                else likeness,
-                StepCode.SAME_UNITS_HERE.error(date=e.at[:10]),
-            )
+            is_same(_given_source(probe.likeness(old), probe, old), StepCode.SAME_UNITS_HERE.error(date=e.at[:10]))
             for e in seen
-            if e.number in stored
+            if (old := stored.get(e.number))
         )
     if not reuses and not is_example(info):
         likeness, at = register.closest(probe, {entry.hash for entry in history.entries})
@@ -151,11 +138,10 @@ def _likeness(
     checked: Checked,
     rows: pd.DataFrame,
     probe: Probe,
-    contents: dict[str, dict[str, str]],
     opening: Opening,
     old: Fingerprint | None,
 ) -> Likeness:
-    if old is None or _same_rows(opening, contents):
+    if old is None:
         return Likeness.SAME
     likeness = probe.likeness(old)
     then, info = layout_of(opening.protocol), checked.dataset.info
@@ -164,6 +150,11 @@ def _likeness(
         with suppress(InputError):
             as_then = project.frame(column_uses(opening.protocol)).loc[rows.index]
             likeness = max(likeness, Probe(as_then, then, source_hash(info)).likeness(old))
+    return _given_source(likeness, probe, old)
+
+
+def _given_source(likeness: Likeness, probe: Probe, old: Fingerprint) -> Likeness:
+    """In the very same files, the same keys are the same units."""
     return Likeness.SAME if likeness and probe.same_source(old) else likeness
 
 
@@ -171,12 +162,8 @@ def _changes(project: Project, first: Opening, rows: pd.DataFrame, protocol: Pro
     """Compares the test rows with those of their first opening, column by column in the protocols' order."""
     old = rows_of(project.frame(column_uses(first.protocol), first.event.dataset), first.protocol)
 
-    def keyed(frame: pd.DataFrame, owner: Protocol) -> tuple[list[str], pd.Index]:
-        columns = [*hashing.row_key_columns(owner), *filter(None, [owner.columns.system])]
-        return columns, pd.Index(hashing.of_keys(frame, columns))
-
-    (old_key, old_index), (key, index) = keyed(old, first.protocol), keyed(rows, protocol)
-    source = old_index.get_indexer(index)
+    old_key, key = hashing.full_key_columns(first.protocol), hashing.full_key_columns(protocol)
+    source = hashing.row_index(old, first.protocol).get_indexer(hashing.row_index(rows, protocol))
     kept = np.flatnonzero(source >= 0)
     old_columns, columns = [c for c in old if c not in old_key], [c for c in rows if c not in key]
     pairs = [(c, c) for c in columns if c in old_columns]

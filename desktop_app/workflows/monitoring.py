@@ -18,16 +18,12 @@ def logged_runs(history: History) -> dict[str, tuple[Opening, events.LoggedRun]]
     return {run.label: (o, run) for o in history.openings if o.computed for run in o.event.runs}
 
 
-def _keys(rows: pd.DataFrame, protocol: Protocol) -> pd.Index:
-    return pd.Index(hashing.of_keys(rows, [*hashing.row_key_columns(protocol), protocol.columns.system]))
-
-
 def run_rows(project: Project, protocol: Protocol, runs: Sequence[events.LoggedRun]) -> pd.DataFrame:
     parts = []
     for run in runs:
         frames = (rows_of(project.frame(column_uses(protocol), entry), protocol) for entry in run.datasets)
         rows = pd.concat([frame[frame[protocol.columns.run] == run.label] for frame in frames])
-        parts.append(rows[~_keys(rows, protocol).duplicated(keep="last")])
+        parts.append(rows[~hashing.row_index(rows, protocol).duplicated(keep="last")])
     return pd.concat(parts)
 
 
@@ -68,7 +64,7 @@ def _only_fills_in(old: pd.DataFrame, new: pd.DataFrame, protocol: Protocol) -> 
     """Whether the new rows add outcomes, and leave every outcome that the run already had as it was."""
     outcomes = list(protocol.outcome_columns)
     old = old.dropna(subset=outcomes)
-    source = _keys(old, protocol).get_indexer(_keys(new, protocol))
+    source = hashing.row_index(old, protocol).get_indexer(hashing.row_index(new, protocol))
     kept = source >= 0
     unchanged = all(
         (hashing.of_cells(old[column])[source[kept]] == hashing.of_cells(new[column])[kept]).all()

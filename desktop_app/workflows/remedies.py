@@ -5,7 +5,7 @@ from desktop_app.importing.recipe import DropSharedClusters, FromFileNames, RowN
 from desktop_app.presentation.language import _
 from desktop_app.project.seal import Draft
 from desktop_app.project.store import Project
-from desktop_app.workflows.data import apply_recipe
+from desktop_app.workflows.data_steps import apply_recipe
 from stats_engine import SPLITS, Protocol, row_splits
 from stats_engine.progress import Progress
 

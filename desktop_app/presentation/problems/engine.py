@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from desktop_app.presentation.language import N_, _, ngettext
 from desktop_app.presentation.numbers import count, listing, plain
+from desktop_app.presentation.terms import EVIDENCE
 from stats_engine.problems import Problem
 
 Sentence = str | Callable[[Problem], str]
@@ -41,7 +42,6 @@ ROLES = {
     "run": N_("run"),
 }
 SPLITS = {"train": N_("train"), "calibration": N_("calibration"), "validation": N_("validation"), "test": N_("test")}
-LEVELS = {"High": N_("High"), "Medium": N_("Medium"), "Low": N_("Low"), "Insufficient": N_("Insufficient")}
 MEASURES = {
     "effective_n": N_("the effective sample size"),
     "units": N_("the number of prompt + model units"),
@@ -453,12 +453,12 @@ NOTES: dict[str, Sentence] = {
 }
 
 RUN_NOTES: dict[str, Sentence] = {
-    "level_met": _with(N_("Every minimum for {level} is met."), level=LEVELS),
+    "level_met": _with(N_("Every minimum for {level} is met."), level=EVIDENCE),
     "level_limited": _with(
-        N_("{level} needs {measure} to be {needed}; it is {found}."), level=LEVELS, measure=MEASURES
+        N_("{level} needs {measure} to be {needed}; it is {found}."), level=EVIDENCE, measure=MEASURES
     ),
     "level_incomplete": _with(
-        N_("{level} needs {percent}% completeness; {scored} of {expected} responses were scored."), level=LEVELS
+        N_("{level} needs {percent}% completeness; {scored} of {expected} responses were scored."), level=EVIDENCE
     ),
     "raise_count": _raise_count,
     "raise_completeness": _counted(
@@ -470,7 +470,8 @@ RUN_NOTES: dict[str, Sentence] = {
         "more",
     ),
     "run_level_too_low": _with(
-        N_("The evidence level of {run} is {level}. Testing a change needs Medium or High in both runs."), level=LEVELS
+        N_("The evidence level of {run} is {level}. Testing a change needs Medium or High in both runs."),
+        level=EVIDENCE,
     ),
     "run_not_estimable": N_("The score of {run} is not estimable, so there is no change to test."),
     "run_without_ladder": N_("The protocol declares no evidence levels for runs, so the change is not tested."),
