@@ -1,7 +1,6 @@
 """Runs a protocol on a table."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -37,6 +36,7 @@ from stats_engine.results import (
     ScoreResult,
     WorstGroup,
 )
+from stats_engine.threads import cached_property
 
 
 class _RunEvaluation:

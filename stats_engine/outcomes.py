@@ -1,7 +1,6 @@
 """From a score's rows to its scored units: raters combined, frames counted, thresholds applied."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from stats_engine.problems import Problem
 from stats_engine.protocol.model import Score
 from stats_engine.scores.catalogue import KINDS
 from stats_engine.study import SCORED, Study
+from stats_engine.threads import cached_property
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ class Body:
         self.kept = np.ones(len(raw.lines), bool)
 
     def rows(self, chosen: Positions) -> list[Row]:
-        columns = [[column.text[row].as_py() for row in chosen.tolist()] for column in self.raw.columns]
+        columns = [[column.cell(row) for row in chosen.tolist()] for column in self.raw.columns]
         lines = self.raw.lines[chosen].tolist()
         return [(line, [cell or "" for cell in cells]) for line, *cells in zip(lines, *columns, strict=True)]
 
@@ -52,7 +52,7 @@ class Body:
     def drop_repeated_headers(self) -> None:
         named = [(name, column) for name, column in zip(self.raw.names, self.raw.columns, strict=False) if name]
         if len(named) > 1 and not any(column.plain for _, column in named):
-            same = reduce(pc.and_, (pc.equal(column.text, name) for name, column in named))
+            same = reduce(pc.and_, (column.recoded(pc.equal(column.distinct, name)) for name, column in named))
             self.drop(ImportCode.REPEATED_HEADERS, positions(same))
 
     def drop_notes(self) -> None:
@@ -80,8 +80,8 @@ class Body:
             if 0 < len(chosen) < self.kept.sum():
                 self._settle(chosen, self._judge_totals(column, chosen, first=column is filled[0]), answer)
         # A sum typed below a column often has no label at all.
-        rows, first = np.flatnonzero(self.kept), filled[0].text
-        if len(rows) > 3 and not first[int(rows[-1])].is_valid and not first.take(rows[:-1]).null_count:
+        rows, first = np.flatnonzero(self.kept), filled[0]
+        if len(rows) > 3 and first.cell(int(rows[-1])) is None and not first.text.take(rows[:-1]).null_count:
             cells = strings(filter(None, self.rows(rows[-1:])[0][1]))
             self._settle(rows[-1:], "ask" if pc.all(numbers.looks_numeric(cells)).as_py() else "keep", answer)
 

@@ -71,7 +71,10 @@ class DatasetInfo(_Stored):
 
 @dataclass(frozen=True)
 class Dataset:
-    """`table` has a column of cleaned text, null where empty, for each of `info.columns`, then the bookkeeping."""
+    """`table` has a column of cleaned text, null where empty, for each of `info.columns`, then the bookkeeping.
+
+    A column of text may be a dictionary array; `Cells` reads either form.
+    """
 
     table: pa.Table
     info: DatasetInfo

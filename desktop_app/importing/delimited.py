@@ -21,13 +21,15 @@ from desktop_app.importing.codes import ImportCode
 from desktop_app.importing.layout import HEAD_ROWS, RawTable, Row, collect, find_header
 from desktop_app.importing.limits import check_size
 from desktop_app.importing.recipe import SEPARATORS, Reading
-from desktop_app.importing.text import TEXT, Cells, Positions, clean, each, some, strings
+from desktop_app.importing.text import TEXT, Cells, Positions, clean, gathered, some, strings
 from stats_engine.problems import Problem
 from stats_engine.progress import Progress, stage
+from stats_engine.threads import each
 
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _ONE_COLUMN = "\x1f"
-_BLOCK = 1 << 22
+_BLOCK = 1 << 21
+_STRETCH = 1 << 20
 
 csv.field_size_limit(1 << 30)
 
@@ -37,9 +39,8 @@ def open_text(path: Path, file: str, reading: Reading, notices: list[Problem]) -
     """The file as text, with its line ends as they are. Bytes that its encoding lacks are a refusal."""
     encoding = reading.encoding
     if encoding is None:
-        raw = path.read_bytes()
+        raw = _telling_lines(path)
         encoding = chardet.detect(raw, include_encodings=ENCODINGS, max_bytes=len(raw))["encoding"]
-        del raw
         if encoding is None:
             raise ImportCode.NOT_TEXT.error(file=file)
         if not encoding.lower().startswith(("utf", "ascii")):
@@ -49,6 +50,16 @@ def open_text(path: Path, file: str, reading: Reading, notices: list[Problem]) -
             yield text
     except UnicodeError:
         raise ImportCode.WRONG_ENCODING.error(file=file, encoding=encoding) from None
+
+
+def _telling_lines(path: Path) -> bytes:
+    """The file's first lines, and the first stretch of later ones that holds more than ASCII.
+
+    ASCII reads alike in every encoding, and detecting a whole large file would hold up the window.
+    """
+    with path.open("rb") as source:
+        stretches = iter(lambda: source.read(_STRETCH) + source.readline(), b"")
+        return next(stretches, b"") + next((lines for lines in stretches if not lines.isascii()), b"")
 
 
 def _is_utf8(encoding: str) -> bool:
@@ -166,10 +177,9 @@ def _read_regular(
     if _may_end_inside_quotes(path):
         return None
     names = [str(position) for position in range(width)]
-    batches, size, rows = [], path.stat().st_size, 0
     try:
         with pa.OSFile(str(path)) as source:
-            for batch in pyarrow.csv.open_csv(
+            batches = pyarrow.csv.open_csv(
                 source,
                 pyarrow.csv.ReadOptions(
                     column_names=names,
@@ -181,16 +191,13 @@ def _read_regular(
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(names, TEXT), null_values=[""], strings_can_be_null=True
                 ),
-            ):
-                batches.append(batch)
-                rows += batch.num_rows
-                progress(0.8 * min(1, len(batches) * _BLOCK / size))
+            )
+            columns = gathered(batches, path.stat().st_size // _BLOCK + 1, stage(progress, 0, 0.8))
     except (pa.ArrowInvalid, UnicodeError):
         return None
-    columns = [Cells(column) for column in pa.Table.from_batches(batches).columns]
     if any(each(_needs_careful_reading, columns, stage(progress, 0.8, 1))):
         return None
-    return columns, np.arange(first_line, first_line + rows)
+    return columns, np.arange(first_line, first_line + len(columns[0]))
 
 
 def _may_end_inside_quotes(path: Path) -> bool:

@@ -12,8 +12,9 @@ from desktop_app.importing import dates, numbers
 from desktop_app.importing.dataset import ColumnInfo, Kind
 from desktop_app.importing.recipe import DateOrder, DecimalMark, Recipe
 from desktop_app.importing.spelling import INITIALS, NO, NO_NUMBER, YES, match_heading
-from desktop_app.importing.text import TEXT, Cells, Strings, among, each, fold, some, whole
+from desktop_app.importing.text import TEXT, Cells, Strings, among, fold, some, whole
 from stats_engine.progress import Progress
+from stats_engine.threads import each
 
 _MAY_BE_VALUE = r"(?i)^[^a-z]*[\d\x{ff10}-\x{ff19}]|^[a-zç]{3,10}\.? \d.*\d{4}|\$"
 Answer = TypeVar("Answer", DecimalMark, DateOrder)
@@ -48,7 +49,7 @@ def truth_words(keys: Strings) -> dict[str, bool]:
 
 def _survey(cells: Cells) -> _Survey:
     if cells.only_mark:
-        return _Survey("number", numbers.evidence_in_plain(cells.text, cells.only_mark))
+        return _Survey("number", numbers.evidence_in_plain(cells.values, cells.only_mark))
     present = cells.distinct.filter(pc.invert(whole(cells.distinct, NO_NUMBER)))
     if not len(present):
         return _Survey("text" if cells.filled else "empty", numbers.Evidence())
@@ -64,8 +65,8 @@ def _survey(cells: Cells) -> _Survey:
         return _Survey("text", numbers.Evidence())
     unit = max(pc.value_counts(units.filter(numeric)).to_pylist(), key=lambda entry: entry["counts"])["values"]
     mostly = pc.sum(numeric).as_py() == len(present) or (
-        2 * pc.sum(pc.is_in(cells.text, with_digits.filter(numeric))).as_py()
-        > pc.sum(pc.is_in(cells.text, present)).as_py()
+        2 * pc.sum(cells.recoded(pc.is_in(cells.distinct, with_digits.filter(numeric)))).as_py()
+        > pc.sum(cells.recoded(pc.is_in(cells.distinct, present))).as_py()
     )
     return _Survey("number" if mostly else "text", numbers.evidence_in(written), unit)
 
@@ -74,7 +75,7 @@ def _may_be_versions(cells: Cells, evidence: numbers.Evidence) -> bool:
     """A few values such as 1.1 and 1.2 may name systems, and then say nothing about how the file writes numbers."""
     if evidence.decimal != {"point"} or evidence.grouping:
         return False
-    first = pc.unique(cells.text[:10_000])
+    first = pc.unique(cells.head(10_000))
     return len(first) <= 8 and not some(pc.match_substring_regex(first, r"^(?:-|0\.)"))
 
 

@@ -43,5 +43,5 @@ def _rarer_spellings(cells: Cells) -> Positions:
     keys = pc.dictionary_encode(fold(cells.distinct))
     if len(keys.dictionary) == len(cells.distinct):
         return np.empty(0, np.int64)
-    counts = np.bincount(pc.index_in(cells.text, cells.distinct).drop_null().to_numpy())
+    counts = np.bincount(cells.codes + 1)[1:]
     return cells.rows_with(pa.array(~np.isin(np.arange(len(counts)), commonest(keys, cells.distinct, counts))))

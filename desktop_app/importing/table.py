@@ -59,7 +59,7 @@ class Table:
 
     def dataset(self, recipe: Recipe | None = None) -> Dataset:
         table = pa.table(
-            [*(column.cells.text for column in self.columns), *self.origins.columns],
+            [*(column.cells.compact for column in self.columns), *self.origins.columns],
             names=[*self.names, *self.origins.column_names],
         )
         info = DatasetInfo(

@@ -1,10 +1,8 @@
 """Columns of text in Arrow. The work stays in Arrow's kernels, which leave the window's thread free."""
 
-import os
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pyarrow as pa
@@ -13,17 +11,18 @@ from numpy.typing import NDArray
 
 from desktop_app.importing.spelling import TYPOGRAPHY
 from stats_engine.progress import Progress
+from stats_engine.threads import cached_property, each
 
 Strings: TypeAlias = Any
 """An Arrow array of strings, in one chunk or several."""
 Flags: TypeAlias = Any
 """An Arrow array of booleans."""
 Positions: TypeAlias = NDArray[np.int64]
-Item = TypeVar("Item")
-Made = TypeVar("Made")
 
 TEXT = pa.large_string()
 NOTHING = pa.scalar(None, TEXT)
+_FEW_VALUES = 40_000
+_LONG_BATCH = 5_000
 _UNTIDY = r"[^ -~]|^ | $|  |^$|^=\x22"
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\x{ad}\x{200b}\x{200e}\x{200f}\x{2060}\x{feff}]"
 
@@ -84,50 +83,114 @@ def fold(text: Strings) -> Strings:
 
 
 class Cells:
-    """A column's text, with the facts about it that several stages need and that cost a pass over it."""
+    """A column's text, with the facts about it that several stages need and that cost a pass over it.
 
-    def __init__(self, text: Strings) -> None:
-        self.text = text if isinstance(text, pa.ChunkedArray) else pa.chunked_array([text])
+    It takes text, or a dictionary array that has no unused entry.
+    """
+
+    def __init__(self, column: Any) -> None:
+        self._column = column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
+        self._came_encoded = pa.types.is_dictionary(column.type)
 
     def __len__(self) -> int:
-        return len(self.text)
+        return len(self._column)
+
+    def cell(self, row: int) -> str | None:
+        return cast(str | None, self._column[row].as_py())
+
+    def head(self, rows: int) -> Strings:
+        return pc.cast(self._column[:rows], TEXT)
+
+    @cached_property
+    def text(self) -> Strings:
+        return pc.cast(self._column, TEXT)
 
     @property
     def filled(self) -> int:
-        return int(len(self.text) - self.text.null_count)
+        return int(len(self) - self._column.null_count)
 
     @property
     def written_bytes(self) -> int:
-        return int(self.text.nbytes - 8 * len(self.text))
+        return int(self.text.nbytes - 8 * len(self))
+
+    @cached_property
+    def _encoded(self) -> Any:
+        return pc.dictionary_encode(self._column).combine_chunks()
+
+    @cached_property
+    def distinct(self) -> Strings:
+        return pc.cast(self._encoded.dictionary, TEXT)
+
+    @property
+    def codes(self) -> NDArray[np.int32]:
+        """Each row's place in `distinct`, or -1 where it is empty."""
+        return np.asarray(pc.fill_null(self._encoded.indices, -1))
+
+    @cached_property
+    def repetitive(self) -> bool:
+        """Whether it pays to read each distinct value once, in place of each cell."""
+        return self._came_encoded or 2 * len(pc.unique(self.head(_FEW_VALUES))) <= min(len(self), _FEW_VALUES)
+
+    @property
+    def values(self) -> Strings:
+        """Everything that is written in the column, with or without the repeats."""
+        return pa.chunked_array([self.distinct]) if self.repetitive else self.text
+
+    @property
+    def compact(self) -> Any:
+        """The column as a dictionary array if it has few distinct values, and otherwise as text."""
+        return self._encoded if self.repetitive and len(self.distinct) <= _FEW_VALUES else self.text
 
     @cached_property
     def only_mark(self) -> str | None:
         """The point or the comma, if every cell is a bare finite number with at most that one mark in it."""
-        return next((mark for mark in ".," if self.filled and plain_numbers(self.text, mark) is not None), None)
+        return next((mark for mark in ".," if self.filled and plain_numbers(self.values, mark) is not None), None)
 
     @property
     def plain(self) -> bool:
         """Whether the column holds bare numbers only, and so needs no cleaning and has no labels to look through."""
         return self.only_mark is not None
 
-    @cached_property
-    def distinct(self) -> Strings:
-        return pc.unique(self.text).drop_null()
+    def numbers(self, mark: str) -> Any:
+        """The rows as `plain_numbers` reads them."""
+        numbers = plain_numbers(self.values, mark)
+        return self.recoded(numbers) if self.repetitive and numbers is not None else numbers
 
     def recoded(self, new: Strings) -> Strings:
         """The column with each of `distinct` replaced by its counterpart in `new`."""
-        return pc.take(new, pc.index_in(self.text, self.distinct))
+        return pc.take(new, pa.chunked_array([self._encoded.indices]))
 
     def rewritten(self, new: Strings) -> "Cells":
-        return self if new.equals(self.distinct) else Cells(self.recoded(new))
+        if new.equals(self.distinct):
+            return self
+        merged = pc.dictionary_encode(new)
+        return Cells(pa.DictionaryArray.from_arrays(merged.indices.take(self._encoded.indices), merged.dictionary))
 
     def cleaned(self) -> "Cells":
         return self if self.plain else self.rewritten(clean(self.distinct))
 
     def rows_with(self, flags: Flags) -> Positions:
         """The rows that hold one of the flagged `distinct` values."""
-        chosen = self.distinct.filter(flags)
-        return positions(pc.is_in(self.text, chosen)) if len(chosen) else np.empty(0, np.int64)
+        return positions(self.recoded(flags)) if some(flags) else np.empty(0, np.int64)
+
+
+def gathered(batches: Iterable[pa.RecordBatch], expected: int, progress: Progress) -> list[Cells]:
+    """The batches' columns. Repetitive ones are encoded while the next batch is read, to free their text early."""
+    batches = iter(batches)
+    first = next(batches)
+    encode = [first.num_rows > _LONG_BATCH and Cells(column).repetitive for column in first.columns]
+
+    def reported() -> Iterator[pa.RecordBatch]:
+        for done, batch in enumerate(chain([first], batches)):
+            progress(min(1, done / expected))
+            yield batch
+
+    def shrunk(batch: pa.RecordBatch) -> list[Any]:
+        return [
+            part.dictionary_encode() if wanted else part for part, wanted in zip(batch.columns, encode, strict=True)
+        ]
+
+    return [Cells(pa.chunked_array(parts)) for parts in zip(*each(shrunk, reported()), strict=True)]
 
 
 def plain_numbers(text: Strings, mark: str) -> Any:
@@ -150,16 +213,3 @@ def combinations(columns: Sequence[Strings], rows: int) -> Positions:
         pairs = pa.array(codes * len(own.dictionary) + own.indices.to_numpy())
         codes = pc.dictionary_encode(pairs).indices.to_numpy().astype(np.int64)
     return codes
-
-
-def each(work: Callable[[Item], Made], items: Sequence[Item], progress: Progress) -> list[Made]:
-    """Does the work for each column on a few threads, and reports progress from the calling one."""
-    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
-    try:
-        made = []
-        for result in pool.map(work, items):
-            made.append(result)
-            progress(len(made) / len(items))
-        return made
-    finally:
-        pool.shutdown(cancel_futures=True)

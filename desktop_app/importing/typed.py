@@ -23,9 +23,7 @@ from desktop_app.importing.text import (
     among,
     blank,
     clean,
-    each,
     fold,
-    plain_numbers,
     positions,
     scalar,
     some,
@@ -35,6 +33,7 @@ from desktop_app.importing.text import (
 from stats_engine.problems import Detail, InputError, Problem
 from stats_engine.progress import Progress, stage, unwatched
 from stats_engine.protocol.model import Use
+from stats_engine.threads import each
 
 
 def typed_frame(dataset: Dataset, uses: Mapping[str, Use], progress: Progress = unwatched) -> pd.DataFrame:
@@ -69,11 +68,11 @@ def typed_frame(dataset: Dataset, uses: Mapping[str, Use], progress: Progress = 
 def cells(dataset: Dataset, column: str, start: int, stop: int) -> list[tuple[str, str]]:
     """The raw and the parsed text of some rows. A cell that is missing, or still in question, is parsed as ""."""
     info = column_info(dataset.info, column)
-    raw = dataset.table[info.name][start:stop].combine_chunks()
+    raw = pc.cast(dataset.table[info.name][start:stop], TEXT).combine_chunks()
     if info.unclear:
         parsed = pa.nulls(len(raw), TEXT)
     elif info.kind == "number":
-        as_written = info.scale == 1 and info.decimal != "comma" and _plain(raw, info) is not None
+        as_written = info.scale == 1 and info.decimal != "comma" and _plain(Cells(raw), info) is not None
         parsed = raw if as_written else pc.cast(_values(raw, info), TEXT)
     elif info.kind == "boolean":
         parsed = pc.cast(_truths(raw, whole_column=True), TEXT)
@@ -127,7 +126,7 @@ def _decimal_question(dataset: Dataset, info: ColumnInfo) -> Problem:
 def _date_question(dataset: Dataset, info: ColumnInfo) -> Problem:
     column = Cells(dataset.table[info.name])
     rows = _or_first(column.rows_with(dates.looks_like_date(column.distinct)))
-    shape = shape_of(column.text[int(rows[0])].as_py() or "")
+    shape = shape_of(column.cell(int(rows[0])) or "")
     code = ImportCode.WHICH_DATE_ORDER
     return cell_problem(code, dataset, info, rows, heading=info.heading, shape=shape, answers=("dmy", "mdy"))
 
@@ -151,25 +150,24 @@ def _values(text: Strings, info: ColumnInfo) -> Any:
     return numbers.scaled(values, info.scale)
 
 
-def _plain(text: Strings, info: ColumnInfo) -> Any:
-    return None if info.unit else plain_numbers(text, "," if info.decimal == "comma" else ".")
+def _plain(column: Cells, info: ColumnInfo) -> Any:
+    return None if info.unit else column.numbers("," if info.decimal == "comma" else ".")
 
 
 def _numbers(dataset: Dataset, info: ColumnInfo) -> NDArray[np.float64]:
     if info.open_decimals:
         raise InputError(_decimal_question(dataset, info))
-    text = dataset.table[info.name]
-    if (plain := _plain(text, info)) is not None:
+    column = Cells(dataset.table[info.name])
+    if (plain := _plain(column, info)) is not None:
         return np.asarray(numbers.scaled(plain, info.scale).to_numpy(), np.float64)
 
-    column = Cells(text)
     values = _values(column.distinct, info)
     infinite = pc.or_(whole(column.distinct, numbers.INFINITY), pc.fill_null(pc.is_inf(values), False))
     unread = pc.and_not(pc.is_null(values), whole(column.distinct, NO_NUMBER))
     if len(rows := column.rows_with(infinite)):
         raise InputError(cell_problem(ImportCode.CELL_INFINITE, dataset, info, rows))
     if len(rows := column.rows_with(unread)):
-        cell = text[int(rows[0])].as_py()
+        cell = column.cell(int(rows[0])) or ""
         if info.kind in ("text", "date"):  # Its cells may be valid outcomes, so none is shown.
             raise InputError(cell_problem(ImportCode.COLUMN_NOT_NUMBERS, dataset, info, rows))
         unit = numbers.split_unit(strings([cell]))[1][0].as_py()
@@ -210,11 +208,11 @@ class Coded:
 def _coded(dataset: Dataset, info: ColumnInfo, use: Use) -> Coded:
     if info.open_date_order:
         raise InputError(_date_question(dataset, info))
-    encoded = pc.dictionary_encode(dataset.table[info.name]).combine_chunks()
-    names = as_names(pc.cast(encoded.dictionary, TEXT), info)
+    column = Cells(dataset.table[info.name])
+    names = as_names(column.distinct, info)
     if use == "label":
         names = blank(names, whole(names, NOT_AVAILABLE if info.kind == "text" else NO_NUMBER))
-    return Coded(pc.fill_null(encoded.indices, -1).to_numpy(), names, info, names.equals(encoded.dictionary))
+    return Coded(column.codes, names, info, names.equals(column.distinct))
 
 
 def _label_keys(names: Strings, *, keep_case: bool) -> Strings:
@@ -274,6 +272,6 @@ def commonest(labels: Any, names: Strings, counts: NDArray[np.intp]) -> Position
 def _categorical(codes: NDArray[np.int32], categories: Strings) -> "pd.Categorical[str]":
     index = pd.Index(pd.array(categories, dtype="str"))
     # The categories are distinct already. The public constructor would check that by making a Python object of
-    # each, which for two million holds the interpreter for a second.
+    # which for two million holds the interpreter for a second.
     dtype = pd.CategoricalDtype._from_fastpath(index, ordered=False)
     return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)

@@ -1,7 +1,5 @@
 """A dataset's rows as Parquet blocks in the project file."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import pyarrow as pa
 import pyarrow.parquet as pq
 from sqlite_utils import Database
@@ -11,19 +9,28 @@ from desktop_app.project.codes import FaultCode
 from desktop_app.project.record import Entry, sha256
 from stats_engine.problems import InputError, Problem
 from stats_engine.progress import Progress
+from stats_engine.threads import each
 
 BLOCK_ROWS = 250_000
 
 
 def encode(table: pa.Table, progress: Progress) -> list[bytes]:
+    counting = [field.name for field in table.schema if pa.types.is_integer(field.type)]
+
     def block(start: int) -> bytes:
-        progress(start / table.num_rows)
         sink = pa.BufferOutputStream()
-        pq.write_table(table.slice(start, BLOCK_ROWS), sink, compression="zstd", write_statistics=False)
+        pq.write_table(
+            table.slice(start, BLOCK_ROWS),
+            sink,
+            compression="zstd",
+            write_statistics=False,
+            store_schema=False,
+            use_dictionary=[name for name in table.column_names if name not in counting],
+            column_encoding=dict.fromkeys(counting, "DELTA_BINARY_PACKED"),
+        )
         return bytes(sink.getvalue())
 
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(block, range(0, table.num_rows, BLOCK_ROWS)))
+    return each(block, range(0, table.num_rows, BLOCK_ROWS), progress)
 
 
 def store(db: Database, entry: int, blocks: list[bytes]) -> None:
@@ -50,9 +57,18 @@ def faults(db: Database, entry: Entry[events.Imported]) -> list[Problem]:
     return found
 
 
+def _repetitive(rows: pq.RowGroupMetaData) -> list[int]:
+    """The columns that are quicker to load as dictionaries. Spelt out, a cell takes at least five bytes."""
+    return [at for at in range(rows.num_columns) if rows.column(at).total_uncompressed_size < 3 * rows.num_rows]
+
+
 def load(db: Database, entry: Entry[events.Imported], progress: Progress) -> pa.Table:
-    parts = []
+    parts: list[pa.Table] = []
+    repetitive: list[int] = []
     for number in range(len(entry.event.blocks)):
         progress(number / len(entry.event.blocks))
-        parts.append(pq.ParquetFile(pa.BufferReader(_block(db, entry, number))).read())
+        block = pa.BufferReader(_block(db, entry, number))
+        if not parts:
+            repetitive = _repetitive(pq.read_metadata(block).row_group(0))
+        parts.append(pq.ParquetFile(block, read_dictionary=repetitive, binary_type=pa.large_binary()).read())
     return pa.concat_tables(parts)

@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from stats_engine.inference.intervals import UNBOUNDED, Limits, Uncertainty, Var
 from stats_engine.problems import Problem
 from stats_engine.protocol.model import Hypothesis
 from stats_engine.scores.statistic import Sample
+from stats_engine.threads import cached_property
 
 
 @dataclass(frozen=True)

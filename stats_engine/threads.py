@@ -1,0 +1,36 @@
+"""Work on several cores. numpy and Arrow let go of the interpreter while they compute, so threads are enough."""
+
+import functools
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from contextvars import copy_context
+from typing import Any, TypeVar
+
+from stats_engine.progress import Progress, unwatched
+
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+CORES = min(4, os.cpu_count() or 1)
+
+
+class cached_property(functools.cached_property[Made]):
+    """Without the lock of Python 3.11, which all instances share, and which so lets one thread work at a time."""
+
+    def __init__(self, func: Callable[[Any], Made]) -> None:
+        super().__init__(func)
+        self.lock = nullcontext()
+
+
+def each(work: Callable[[Item], Made], items: Iterable[Item], progress: Progress = unwatched) -> list[Made]:
+    """The work's results in the order of the items. Progress is reported from the calling thread."""
+    pool = ThreadPoolExecutor(CORES)
+    try:
+        made, futures = [], [pool.submit(copy_context().run, work, item) for item in items]
+        for future in futures:
+            made.append(future.result())
+            progress(len(made) / len(futures))
+        return made
+    finally:
+        pool.shutdown(cancel_futures=True)
