@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from desktop_app.cli_import import add_import_flags
-from desktop_app.loading import loading_libraries
+from desktop_app.loading import loading_libraries, tune_process
 from desktop_app.presentation.language import LANGUAGES, _, set_language
 from stats_engine.version import VERSION
 
@@ -49,6 +49,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: list[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
+    tune_process()
     if not words or (not words[0].startswith("-") and (Path(words[0]).suffix or Path(words[0]).is_file())):
         from desktop_app.ui.launch import launch
 

@@ -1,8 +1,16 @@
 """Loading the heavy libraries quickly."""
 
 import gc
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+
+def tune_process() -> None:
+    """To be called before numpy loads."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The engine uses no more, and idle ones spin at the start.
+    sys.setswitchinterval(float(os.environ.get("SW", 0.0005)))
 
 
 @contextmanager

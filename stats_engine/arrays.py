@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
@@ -59,11 +60,20 @@ def stable_order(key: Ints) -> Ints:
     return packed
 
 
+def _repeats(values: Ints | Floats) -> bool:
+    """Whether a sample suggests so few distinct values, as rounded ones have, that hashing beats sorting."""
+    sample = values[:: len(values) // LONG]
+    return len(pd.unique(sample)) < 0.9 * len(sample)
+
+
 def dense_ranks(values: Ints | Floats) -> tuple[Ints, int]:
     """Each value's place among the distinct values, and how many there are. Integers must not be negative."""
     if not len(values):
         return np.zeros(0, np.int64), 0
     if values.dtype.kind == "f":
+        if len(values) > 5 * LONG and _repeats(values):
+            codes, different = pd.factorize(values, use_na_sentinel=False)
+            return np.argsort(np.argsort(different)).take(codes), len(different)
         order = np.argsort(values)
     else:
         key = values.astype(np.int64, copy=False)

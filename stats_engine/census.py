@@ -7,10 +7,10 @@ import pandas as pd
 
 from stats_engine.analyses import support
 from stats_engine.analyses.cohorts import Roll
-from stats_engine.arrays import Bools, occurs, one_member
+from stats_engine.arrays import Bools, occurs, one_member, opens_run
 from stats_engine.codes import Shortfall
 from stats_engine.columns import Table, natural_key
-from stats_engine.preparation import Run, arithmetic, prepare
+from stats_engine.preparation import Prepared, Run, prepare
 from stats_engine.problems import Problem
 from stats_engine.progress import Meter, Progress, unwatched
 from stats_engine.protocol.model import Protocol
@@ -38,16 +38,15 @@ class Census(Result):
     """Units whose group label is not among the declared levels."""
 
 
-def _candidates(study: Study, system: str | None) -> Bools:
-    """(passes, units): the cells of a system that could be scored."""
+def _candidates(study: Study) -> dict[str | None, Bools]:
+    """For each system, (passes, units): the cells that could be scored."""
     cells = occurs(study.row_cell[study.rule < 0], study.shape[0] * study.shape[1]).reshape(study.shape)
-    own: Bools = cells[study.passes_of(system)] & (study.weight > 0)
-    return own
+    return {system: cells[study.passes_of(system)] & (study.weight > 0) for system in study.systems}
 
 
 def _thin(run: Run) -> Iterator[Problem]:
     study, protocol = run.study, run.study.protocol
-    candidates = {system: _candidates(study, system) for system in study.systems}
+    candidates = _candidates(study)
 
     def lacking(units: Bools, needed: support.Count) -> dict[str, int]:
         roll = Roll(study, units)
@@ -79,15 +78,19 @@ def _thin(run: Run) -> Iterator[Problem]:
 
 def _across_splits(table: Table, protocol: Protocol) -> tuple[dict[str, int], tuple[str, ...], int]:
     splits = split_codes(table, protocol)
+    names = [*protocol.unit_key, *filter(None, [protocol.columns.run])]
+    # A row with the same keys as the one above it adds nothing.
+    rows = np.flatnonzero(np.any([opens_run(splits), *(opens_run(table.coded(name).codes) for name in names)], axis=0))
+    splits, keys = splits[rows], {name: table.coded(name).take(rows) for name in names}
     tested = splits == SPLITS.index("test")
-    named = np.all([table.coded(column).codes >= 0 for column in protocol.unit_key], axis=0)
-    unit, units = key_ranks([table.coded(column) for column in protocol.unit_key], len(table))
+    named = np.all([keys[column].codes >= 0 for column in protocol.unit_key], axis=0)
+    unit, units = key_ranks([keys[column] for column in protocol.unit_key], len(rows))
     shared_units = occurs(unit[tested & named], units) & occurs(unit[~tested], units)
     if protocol.columns.run:
-        unit, units = key_ranks([table.coded(c) for c in (*protocol.unit_key, protocol.columns.run)], len(table))
+        unit, units = key_ranks(list(keys.values()), len(rows))
     counts = {name: int(occurs(unit[splits == place], units).sum()) for place, name in enumerate(SPLITS)}
-    columns = [table.coded(column) for column in protocol.estimand.cluster]
-    cluster, clusters = key_ranks(columns, len(table))
+    columns = [keys[column] for column in protocol.estimand.cluster]
+    cluster, clusters = key_ranks(columns, len(rows))
     shared = occurs(cluster[tested & named], clusters) & occurs(cluster[~tested], clusters)
     labels = joint_labels(columns, one_member(cluster, clusters)[shared])
     return {k: n for k, n in counts.items() if n}, tuple(sorted(labels, key=natural_key)), int(shared_units.sum())
@@ -102,16 +105,19 @@ def check(
     progress: Progress = unwatched,
 ) -> Census:
     """Raises every `InputError` that `evaluate` would with the same arguments, and computes no score."""
-    with arithmetic():
-        prepared = prepare(table, protocol, split, thresholds, Meter(progress))
-    studies = [run.study for run in prepared.runs]
+    census = census_of(prepare(table, protocol, split, thresholds, Meter(progress)))
+    progress(1.0)
+    return census
+
+
+def census_of(prepared: Prepared) -> Census:
+    protocol, studies = prepared.protocol, [run.study for run in prepared.runs]
     units = sum(int(study.has_rows.sum()) for study in studies)
-    firsts = np.concatenate([s.rows[one_member(s.units.cluster[s.row_unit], s.units.clusters)] for s in studies])
+    firsts = np.concatenate([study.rows[opens_run(study.row_unit)] for study in studies])
     _, clusters = key_ranks([prepared.table.coded(c).take(firsts) for c in protocol.estimand.cluster], len(firsts))
-    by_split, shared_clusters, shared_units = {split: units}, tuple[str, ...](), 0
+    by_split, shared_clusters, shared_units = {prepared.split: units}, tuple[str, ...](), 0
     if protocol.columns.split:
         by_split, shared_clusters, shared_units = _across_splits(prepared.table, protocol)
-    progress(1.0)
     return Census(
         rows=sum(len(study.rows) for study in studies),
         units=units,

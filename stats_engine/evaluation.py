@@ -1,7 +1,9 @@
 """Runs a protocol on a table."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from dataclasses import dataclass
+from itertools import chain, product
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -20,7 +22,7 @@ from stats_engine.analyses.thresholds import source_of
 from stats_engine.codes import Note
 from stats_engine.inference.intervals import Uncertainty
 from stats_engine.outcomes import Outcomes, gather
-from stats_engine.preparation import Run, arithmetic, prepare
+from stats_engine.preparation import Prepared, Run, arithmetic, prepare
 from stats_engine.problems import Problem
 from stats_engine.progress import Meter, Progress, unwatched
 from stats_engine.protocol.model import Group, Hypothesis, Protocol, Score
@@ -36,7 +38,32 @@ from stats_engine.results import (
     ScoreResult,
     WorstGroup,
 )
-from stats_engine.threads import cached_property
+from stats_engine.threads import each
+
+ROWS_FOR_THREADS = 50_000
+"""With fewer, threads spend more on taking turns than they gain."""
+
+
+class _Cell(NamedTuple):
+    cohort: Cohort
+    group: Group | None = None
+    level: str = ""
+
+
+@dataclass
+class _Finding:
+    """What is kept of one score on one cohort. The rows are kept only where a hypothesis needs them."""
+
+    result: ScoreResult
+    found: Uncertainty | None
+    tested: Assessment | None = None
+    summary: RunSummary | None = None
+    diagnostic: Diagnostic | None = None
+
+
+def _curve(score: Score, system: str | None) -> tuple[object, ...]:
+    """Scores that agree in these have the same ROC curve."""
+    return system, score.reference, score.prediction, score.positive, score.reduce
 
 
 class _RunEvaluation:
@@ -48,6 +75,7 @@ class _RunEvaluation:
         self._ladder = Ladder(run.study, bench.protocol.runs, run.date) if bench.protocol.runs else None
         self._tested: dict[str, dict[str | None, Assessment]] = {one.score: {} for one in bench.protocol.hypotheses}
         self._panels: dict[str, Panel] = {}
+        self._raters: dict[str, dict[str | None, tuple[RaterPanel, list[Problem]]]] = {}
         self._scores: list[ScoreResult] = []
         self._worst: list[WorstGroup] = []
         self._summaries: list[RunSummary] = []
@@ -60,13 +88,13 @@ class _RunEvaluation:
         value = values.pop() if len(values) == 1 else None
         return {"threshold": value, "threshold_source": source_of(frozen[0])} if frozen else {}
 
-    def _assess(self, scores: list[Score], cohort: Cohort, group: Group | None, level: str) -> Iterator[Assessment]:
-        """Records each score's result on one cohort."""
+    def _assess(self, scores: list[Score], cell: _Cell) -> Iterator[tuple[Assessment, ScoreResult]]:
+        cohort, group = cell.cohort, cell.group
         estimand, counts = self._protocol.estimand, missing.missing_counts(cohort)
         shared: dict[str, Any] = {
             "system": cohort.system,
             "run": self._study.run,
-            "group": GroupLevel(column=group.column, level=level) if group else None,
+            "group": GroupLevel(column=group.column, level=cell.level) if group else None,
             "effective_n": cohort.effective_n,
             "dataset_view": estimand.dataset_view,
             "missing": counts,
@@ -82,47 +110,66 @@ class _RunEvaluation:
                 fields["notes"] += tuple(notes)
             fields |= self._threshold(score, cohort)
             tier = score.reference_tier or estimand.reference_tier
-            self._scores.append(ScoreResult(score=score.name, reference_tier=tier, seeds=assessment.seeds(), **fields))
-            if group is None and self._ladder:
-                samples = [part.sample for part in assessment.fit.parts] if assessment.fit else cohort.samples
-                self._summaries.append(self._ladder.summary(cohort, score, samples, counts))
+            result = ScoreResult(score=score.name, reference_tier=tier, seeds=assessment.seeds(), **fields)
             self._bench.meter.step()
-            yield assessment
+            yield assessment, result
 
-    @cached_property
-    def _raters(self) -> dict[str, dict[str | None, tuple[RaterPanel, list[Problem]]]]:
-        return {name: panel.results() for name, panel in self._panels.items()}
-
-    def _overall(self, scores: list[Score], cohort: Cohort, uncut: Outcomes) -> None:
-        shared = plots.plot_fields(scores[0], cohort, whole(uncut, cohort.system)) if self._wants_plots else None
-        for assessment in self._assess(scores, cohort, None, ""):
-            if assessment.score.name in self._tested:
-                self._tested[assessment.score.name][cohort.system] = assessment
-            if shared is not None and assessment.fit:
-                values, name = plots.cluster_values(assessment.fit), assessment.score.name
-                self._diagnostics.append(
-                    Diagnostic(score=name, system=cohort.system, run=self._study.run, cluster_values=values, **shared)
+    def _findings(self, scores: list[Score], uncut: Outcomes, cell: _Cell) -> list[_Finding]:
+        """Each score on one cohort. Cohorts are worked on side by side, so this records nothing."""
+        cohort, shared = cell.cohort, None
+        if cell.group is None and self._wants_plots:
+            curve = _curve(scores[0], cohort.system)
+            roc = next((one.roc for one in self._diagnostics if one.roc and self._curve_of(one) == curve), None)
+            shared = plots.plot_fields(scores[0], cohort, whole(uncut, cohort.system), roc)
+        findings = []
+        for assessment, result in self._assess(scores, cell):
+            finding, score, fit = _Finding(result, assessment.overall.found), assessment.score, assessment.fit
+            if cell.group is None and score.name in self._tested:
+                finding.tested = assessment
+            if cell.group is None and self._ladder:
+                samples = [part.sample for part in fit.parts] if fit else cohort.samples
+                finding.summary = self._ladder.summary(cohort, score, samples, result.missing)
+            if shared is not None and fit:
+                values = plots.cluster_values(fit)
+                finding.diagnostic = Diagnostic(
+                    score=score.name, system=cohort.system, run=self._study.run, cluster_values=values, **shared
                 )
-
-    def _groups(self, scores: list[Score], outcomes: Outcomes, system: str | None, group: Group) -> None:
-        found: dict[str, dict[str, Uncertainty | None]] = {score.name: {} for score in scores}
-        for place, level in enumerate(group.levels):
-            cohort = Cohort(outcomes, system, self._run.levels[group.column] == place)
-            for assessment in self._assess(scores, cohort, group, level):
-                found[assessment.score.name][level] = assessment.overall.found
-        alpha, run = self._bench.alpha, self._study.run
-        self._worst += [
-            worst_group(found[s.name], s, alpha, column=group.column, system=system, run=run) for s in scores
-        ]
+            findings.append(finding)
+        return findings
 
     def _alike(self, scores: list[Score]) -> None:
         uncut = gather(self._study, scores[0], self._run.inputs[scores[0].name])
         outcomes = self._run.cut(scores[0], uncut)
         self._bench.meter.tick()
-        for system in self._study.systems:
-            self._overall(scores, whole(outcomes, system), uncut)
-            for group in self._protocol.groups:
-                self._groups(scores, outcomes, system, group)
+        places: list[tuple[Group | None, int]] = [(None, 0)]
+        places += [(group, place) for group in self._protocol.groups for place in range(len(group.levels))]
+
+        def work(task: tuple[str | None, tuple[Group | None, int]]) -> list[_Finding]:
+            system, (group, place) = task
+            if group is None:
+                return self._findings(scores, uncut, _Cell(whole(outcomes, system)))
+            cohort = Cohort(outcomes, system, self._run.levels[group.column] == place)
+            return self._findings(scores, uncut, _Cell(cohort, group, group.levels[place]))
+
+        tasks = list(product(self._study.systems, places))
+        done = each(work, tasks) if len(outcomes.cell) > ROWS_FOR_THREADS else list(map(work, tasks))
+        levels: dict[tuple[str, str | None, str], dict[str, Uncertainty | None]] = {}
+        for finding in chain.from_iterable(done):
+            result = finding.result
+            self._scores.append(result)
+            self._summaries += filter(None, [finding.summary])
+            self._diagnostics += filter(None, [finding.diagnostic])
+            if finding.tested:
+                self._tested[result.score][result.system] = finding.tested
+            if result.group:
+                levels.setdefault((result.score, result.system, result.group.column), {})[result.group.level] = (
+                    finding.found
+                )
+        alpha, run = self._bench.alpha, self._study.run
+        self._worst += [
+            worst_group(found, self._protocol.score(score), alpha, column=column, system=system, run=run)
+            for (score, system, column), found in levels.items()
+        ]
 
     def _per_rater(self, hypothesis: Hypothesis) -> list[RaterComparison]:
         return self._panels[hypothesis.score].comparisons(hypothesis) if self._panels else []
@@ -136,14 +183,13 @@ class _RunEvaluation:
             pairings.append(Pairing(hypothesis, outcomes, self._bench, frozenset(weak), assessed))
         return compare(pairings, self._bench, self._per_rater)
 
+    def _curve_of(self, diagnostic: Diagnostic) -> tuple[object, ...]:
+        return _curve(self._protocol.score(diagnostic.score), diagnostic.system)
+
     def _with_operating_point(self, diagnostic: Diagnostic) -> Diagnostic:
         """Marks on a score's ROC curve the threshold that another score puts on the same prediction."""
-
-        def curve(one: Diagnostic) -> tuple[object, ...]:
-            score = self._protocol.score(one.score)
-            return one.system, score.reference, score.prediction, score.positive, score.reduce
-
-        points = (other.operating_point for other in self._diagnostics if curve(other) == curve(diagnostic))
+        curve = self._curve_of(diagnostic)
+        points = (other.operating_point for other in self._diagnostics if self._curve_of(other) == curve)
         point = diagnostic.operating_point or next(filter(None, points), None)
         return diagnostic.model_copy(update={"operating_point": point}) if diagnostic.roc else diagnostic
 
@@ -151,10 +197,12 @@ class _RunEvaluation:
         protocol = self._protocol
         if protocol.columns.rater:
             self._panels = {score.name: Panel(self._run, score, self._bench) for score in protocol.scores}
+            self._raters = {name: panel.results() for name, panel in self._panels.items()}
         alike: dict[tuple[object, ...], list[Score]] = {}
         for score in protocol.scores:
             alike.setdefault(self._run.identity(score), []).append(score)
-        for scores in alike.values():
+        # Scores with a threshold come last, when their ROC curve may be known already.
+        for scores in sorted(alike.values(), key=lambda scores: scores[0].threshold is not None):
             self._alike(scores)
         rank = {score.name: place for place, score in enumerate(protocol.scores)}
         by_score: dict[str, list[Any]] = {
@@ -190,24 +238,23 @@ def evaluate(
     Without frozen `thresholds`, selects them by their rules. `progress` cancels by raising. `diagnostics` adds what the
     plots need. Raises `InputError` if the table does not fit the protocol.
     """
-    meter = Meter(progress)
-    with arithmetic():
-        prepared = prepare(table, protocol, split, thresholds, meter)
-        cohorts = 1 + sum(len(group.levels) for group in protocol.groups)
-        steps = sum(len(run.study.systems) for run in prepared.runs) * cohorts * len(protocol.scores)
-        steps += 2 * len(protocol.hypotheses) * len(prepared.runs)
-        meter.expect(1 + steps)
-        meter.step()
-        bench = Bench(protocol, meter)
-        latest = in_order({run.study.run or "": run.date for run in prepared.runs})[-1]
-        parts = [
-            (
-                protocol,
-                _RunEvaluation(run, bench, diagnostics=diagnostics and (run.study.run or "") == latest).results(),
-            )
-            for run in prepared.runs
-        ]
-        merged = merge_runs(parts) if len(parts) > 1 else parts[0][1]
+    return results_of(prepare(table, protocol, split, thresholds, Meter(progress)), progress, diagnostics=diagnostics)
+
+
+@arithmetic()
+def results_of(prepared: Prepared, progress: Progress, *, diagnostics: bool) -> Results:
+    protocol, meter = prepared.protocol, Meter(progress)
+    runs, cohorts = prepared.runs_reporting_to(meter), 1 + sum(len(group.levels) for group in protocol.groups)
+    steps = sum(len(run.study.systems) for run in runs) * cohorts * len(protocol.scores)
+    meter.expect(1 + steps + 2 * len(protocol.hypotheses) * len(runs))
+    meter.step()
+    bench = Bench(protocol, meter)
+    latest = in_order({run.study.run or "": run.date for run in runs})[-1]
+    parts = [
+        (protocol, _RunEvaluation(run, bench, diagnostics=diagnostics and (run.study.run or "") == latest).results())
+        for run in runs
+    ]
+    merged = merge_runs(parts) if len(parts) > 1 else parts[0][1]
     progress(1.0)
-    notes = (*_protocol_notes(protocol, split), *merged.notes)
+    notes = (*_protocol_notes(protocol, prepared.split), *merged.notes)
     return merged.model_copy(update={"thresholds": prepared.thresholds, "notes": notes})

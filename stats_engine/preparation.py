@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -38,9 +38,9 @@ def arithmetic() -> Iterator[None]:
         yield
 
 
-def open_table(frame: pd.DataFrame, protocol: Protocol) -> Table:
+def open_table(frame: pd.DataFrame | Table, protocol: Protocol) -> Table:
     verify(protocol)
-    table = Table(frame)
+    table = frame if isinstance(frame, Table) else Table(frame)
     table.require(column_uses(protocol))
     return table
 
@@ -150,13 +150,25 @@ def _named_systems(table: Table, protocol: Protocol, rows: Ints) -> tuple[str, .
 
 @dataclass(frozen=True)
 class Prepared:
+    """A split that passed every check. It can be counted and evaluated any number of times."""
+
     table: Table
+    protocol: Protocol
+    split: str
     runs: list[Run]
     thresholds: tuple[FrozenThreshold, ...]
 
+    def runs_reporting_to(self, meter: Meter) -> list[Run]:
+        return [replace(run, study=replace(run.study, meter=meter)) for run in self.runs]
 
+
+@arithmetic()
 def prepare(
-    frame: pd.DataFrame, protocol: Protocol, split: str, thresholds: Sequence[FrozenThreshold] | None, meter: Meter
+    frame: pd.DataFrame | Table,
+    protocol: Protocol,
+    split: str,
+    thresholds: Sequence[FrozenThreshold] | None,
+    meter: Meter,
 ) -> Prepared:
     """Without frozen thresholds, selects them by their rules."""
     meter.tick()
@@ -169,10 +181,10 @@ def prepare(
         _checked_run(lay_out(table, protocol, own, meter, run=run, planned=split == "test", systems=systems), frozen)
         for run, own in rows_by_run(table, protocol, rows).items()
     ]
-    return Prepared(table, runs, frozen)
+    return Prepared(table, protocol, split, runs, frozen)
 
 
-def choose_thresholds(table: pd.DataFrame, protocol: Protocol) -> tuple[FrozenThreshold, ...]:
+def choose_thresholds(table: pd.DataFrame | Table, protocol: Protocol) -> tuple[FrozenThreshold, ...]:
     """Each score's threshold for each system and seed, chosen without the test rows."""
     with arithmetic():
         return select(open_table(table, protocol), protocol, Meter())

@@ -2,9 +2,9 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from contextvars import copy_context
 from typing import Any, TypeVar
 
@@ -34,3 +34,16 @@ def each(work: Callable[[Item], Made], items: Iterable[Item], progress: Progress
         return made
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def meanwhile(*tasks: Callable[[], object]) -> Iterator[None]:
+    """Does the tasks on another core while the block runs. The calling thread then takes those not yet begun."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        futures = [pool.submit(copy_context().run, task) for task in tasks]
+        yield
+        for task, future in reversed(list(zip(tasks, futures, strict=True))):
+            task() if future.cancel() else future.result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -140,9 +139,9 @@ def reveal_through_steps(project: Project) -> None:
         _reveal(project, list(_shown_by(step, set(map(heading_key, project.history.revealed)))))
 
 
-def log_seen(project: Project, seen: events.Seen, rows: pd.DataFrame, layout: Layout) -> None:
+def log_seen(project: Project, seen: events.Seen, probe: Probe) -> None:
     """Logs that outcomes outside the test were shown, unless the record already says so of these rows."""
-    fingerprint = Probe(rows, layout, source_hash(project.dataset().info)).fingerprint.to_json()
+    fingerprint = probe.fingerprint.to_json()
     if not any(e.event == seen and e.content_hash == sha256(fingerprint) for e in project.history.of(events.Seen)):
         with project.writing() as writer:
             writer.log(seen, fingerprint)
@@ -168,7 +167,8 @@ def _show_outside_test(project: Project, draft: Draft) -> NDArray[np.bool_]:
         return np.zeros(info.rows, bool)
     uses: Mapping[str, Use] = dict.fromkeys((*cluster, *unit), "identifier")
     seen = events.Seen(how="preview", dataset=project.history.dataset or 0, rows=int(outside.sum()))
-    log_seen(project, seen, project.frame(uses)[outside], Layout(cluster, [c for c in unit if c not in cluster]))
+    layout = Layout(cluster, [column for column in unit if column not in cluster])
+    log_seen(project, seen, Probe(project.frame(uses)[outside], layout, source_hash(info)))
     return outside
 
 

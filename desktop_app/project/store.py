@@ -67,6 +67,8 @@ class Project:
         self._block_faults: list[Problem] = []
         self._loaded: tuple[int, Dataset] | None = None
         self._typed: dict[_TypedKey, pd.Series[Any]] = {}
+        self.last_check: object = None
+        """Kept here for the use cases, until another dataset is read or added."""
         self.history = History()
         self.reload(check_data=True)
 
@@ -114,7 +116,7 @@ class Project:
         with self.writing() as writer:
             entry = writer.log(imported, dataset.info.model_dump_json())
             tables.store(writer.db, entry, blocks)
-        self._loaded, self._typed = (entry, dataset), {}
+        self._hold(entry, dataset)
 
     def dataset(self, entry: int | None = None, progress: Progress = unwatched) -> Dataset:
         """The current dataset, or the one that an entry brought in."""
@@ -127,8 +129,12 @@ class Project:
                 raise FaultCode.DATASET_EDITED.error(entry=entry)
             with database.connected(self.path) as db:
                 table = tables.load(db, imported, progress)
-            self._loaded, self._typed = (entry, Dataset(table, self.history.datasets[entry])), {}
+            return self._hold(entry, Dataset(table, self.history.datasets[entry]))
         return self._loaded[1]
+
+    def _hold(self, entry: int, dataset: Dataset) -> Dataset:
+        self._loaded, self._typed, self.last_check = (entry, dataset), {}, None
+        return dataset
 
     def frame(self, uses: Mapping[str, Use], entry: int | None = None, progress: Progress = unwatched) -> pd.DataFrame:
         dataset = self.dataset(entry, stage(progress, 0, 0.3))

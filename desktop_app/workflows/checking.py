@@ -1,19 +1,25 @@
 """The blind check: whether a protocol can run on a table, with no outcome shown and nothing logged."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
 from desktop_app.importing import Dataset, locate
 from desktop_app.project.history import History, Thresholds
 from desktop_app.project.store import Project
-from stats_engine import SPLITS, Census, Protocol, check, choose_thresholds, column_uses, row_splits
+from desktop_app.workflows.tracing import Traces
+from stats_engine import SPLITS, Census, Protocol, choose_thresholds, column_uses
+from stats_engine.census import census_of
 from stats_engine.codes import ProtocolFault, TableFault
+from stats_engine.columns import Table
+from stats_engine.preparation import Prepared, prepare
 from stats_engine.problems import InputError, Problem
-from stats_engine.progress import Progress, stage, unwatched
+from stats_engine.progress import Meter, Progress, stage, unwatched
 from stats_engine.protocol.model import Score
+from stats_engine.threads import meanwhile
 
 
 @dataclass(frozen=True)
@@ -23,15 +29,16 @@ class Checked:
     protocol: Protocol
     dataset: Dataset
     frame: pd.DataFrame
+    prepared: Prepared
     census: Census
-    thresholds: Thresholds
+    traces: dict[str, Traces]
+    """By split."""
+    kept: Thresholds
+    """Those of the thresholds that were frozen before."""
 
-    def rows(self, split: str = "test") -> pd.DataFrame:
-        return rows_of(self.frame, self.protocol, split)
-
-
-def rows_of(frame: pd.DataFrame, protocol: Protocol, split: str = "test") -> pd.DataFrame:
-    return frame[row_splits(frame, protocol) == SPLITS.index(split)] if protocol.columns.split else frame
+    @property
+    def thresholds(self) -> Thresholds:
+        return self.prepared.thresholds
 
 
 def placed(problem: Problem, **place: str) -> Problem:
@@ -66,32 +73,53 @@ def check_table(
     """Frozen thresholds stay as they are, so a later batch may come without calibration rows. Others are chosen."""
     if protocol.runs and not protocol.columns.run:
         raise ProtocolFault.NEEDS_COLUMN_ROLE.error(field=("columns", "run"), role="run")
-    cuts = _kept_thresholds(history, protocol)
+    kept = _kept_thresholds(history, protocol)
+    traces: dict[str, Traces] = {name: Traces(frame, protocol, dataset.info, name) for name in SPLITS}
+    # The other core meanwhile traces the rows that an opening will log.
+    own = traces[split]
+    ahead: list[Callable[[], object]] = [] if protocol.runs else [lambda: own.probe, lambda: own.contents]
+    for name in {score.threshold.split for score in protocol.scores if score.threshold}:
+        ahead += [partial(getattr, traces[name], "probe")] if name else []
+    with locating(dataset), meanwhile(*ahead):
+        prepared = _prepared(Table(frame), protocol, split, kept, progress)
+        census = census_of(prepared)
+    return Checked(protocol, dataset, frame, prepared, census, traces, kept)
 
-    def with_chosen(names: set[str]) -> Thresholds:
+
+def _prepared(table: Table, protocol: Protocol, split: str, kept: Thresholds, progress: Progress) -> Prepared:
+    def with_chosen(names: set[str]) -> Prepared:
         scores = tuple(score for score in protocol.scores if score.threshold and score.name in names)
         chosen = (
-            choose_thresholds(frame, protocol.model_copy(update={"scores": scores, "hypotheses": ()})) if scores else ()
+            choose_thresholds(table, protocol.model_copy(update={"scores": scores, "hypotheses": ()})) if scores else ()
         )
-        frozen = {(cut.score, cut.system, cut.seed) for cut in cuts}
-        return cuts + tuple(cut for cut in chosen if (cut.score, cut.system, cut.seed) not in frozen)
+        frozen = {(cut.score, cut.system, cut.seed) for cut in kept}
+        cuts = kept + tuple(cut for cut in chosen if (cut.score, cut.system, cut.seed) not in frozen)
+        return prepare(table, protocol, split, cuts, Meter(progress))
 
     names = {score.name for score in protocol.scores}
-    with locating(dataset):
-        cuts = with_chosen(names - {cut.score for cut in cuts})
-        try:
-            census = check(frame, protocol, split=split, thresholds=cuts, progress=progress)
-        except InputError as error:
-            if not any(problem.code == TableFault.THRESHOLD_NOT_FROZEN for problem in error.problems):
-                raise
-            cuts = with_chosen(names)  # The table has a system that the freeze did not know.
-            census = check(frame, protocol, split=split, thresholds=cuts, progress=progress)
-    return Checked(protocol, dataset, frame, census, cuts)
+    try:
+        return with_chosen(names - {cut.score for cut in kept})
+    except InputError as error:
+        if not any(problem.code == TableFault.THRESHOLD_NOT_FROZEN for problem in error.problems):
+            raise
+        return with_chosen(names)  # The table has a system that the freeze did not know.
 
 
 def check_project(project: Project, protocol: Protocol, progress: Progress = unwatched, split: str = "test") -> Checked:
-    frame = project.frame(column_uses(protocol), progress=stage(progress, 0, 0.7))
-    return check_table(project.history, protocol, project.dataset(), frame, stage(progress, 0.7, 1), split)
+    """The checklist, the freeze and the opening all ask this in turn, so the last answer is kept."""
+    dataset, last = project.dataset(progress=stage(progress, 0, 0.3)), project.last_check
+    if (
+        isinstance(last, Checked)
+        and (last.protocol, last.prepared.split) == (protocol, split)
+        and _kept_thresholds(project.history, protocol) in (last.kept, last.thresholds)
+    ):
+        return last
+    project.last_check = last = None
+    frame = project.frame(column_uses(protocol), progress=stage(progress, 0.3, 0.5))
+    project.last_check = checked = check_table(
+        project.history, protocol, dataset, frame, stage(progress, 0.5, 1), split
+    )
+    return checked
 
 
 def _kept_thresholds(history: History, protocol: Protocol) -> Thresholds:

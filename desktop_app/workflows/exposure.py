@@ -1,7 +1,6 @@
 """Whether the units about to be opened have been seen before: here, in a rehearsal or in another project."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from typing import Literal
@@ -13,28 +12,18 @@ from desktop_app.importing import DatasetInfo
 from desktop_app.importing.spelling import heading_key
 from desktop_app.project import events, hashing, register
 from desktop_app.project.codes import StepCode
-from desktop_app.project.fingerprint import Fingerprint, Layout, Likeness, Probe
+from desktop_app.project.fingerprint import Fingerprint, Likeness, Probe
 from desktop_app.project.history import Opening
 from desktop_app.project.record import sha256
 from desktop_app.project.seal import log_seen, source_hash
 from desktop_app.project.store import Project
 from desktop_app.resources import resource
-from desktop_app.workflows.checking import Checked, rows_of
+from desktop_app.workflows.checking import Checked
+from desktop_app.workflows.tracing import layout_of, rows_of
 from stats_engine import Protocol, column_uses
 from stats_engine.problems import InputError
 
 MOST_CHANGED_CELLS = 20
-
-
-def layout_of(protocol: Protocol) -> Layout:
-    estimand, columns = protocol.estimand, protocol.columns
-    return Layout(
-        estimand.cluster,
-        protocol.unit_key[len(estimand.cluster) :],
-        [*estimand.within_unit, *filter(None, [columns.rater])],
-        list(filter(None, [columns.system, columns.seed, columns.repeat, columns.run])),
-        protocol.outcome_columns,
-    )
 
 
 @cache
@@ -47,9 +36,9 @@ def is_example(info: DatasetInfo) -> bool:
 
 
 def note_seen(project: Project, checked: Checked, how: Literal["rehearsal", "thresholds"], split: str) -> None:
-    if len(rows := checked.rows(split)):
-        seen = events.Seen(how=how, dataset=project.history.dataset or 0, rows=len(rows), split=split)
-        log_seen(project, seen, rows, layout_of(checked.protocol))
+    if rows := len(checked.traces[split].rows):
+        seen = events.Seen(how=how, dataset=project.history.dataset or 0, rows=rows, split=split)
+        log_seen(project, seen, checked.traces[split].probe)
 
 
 def note_threshold_rows(project: Project, checked: Checked) -> None:
@@ -66,10 +55,8 @@ def assess(
     Raises a question where the data cannot tell reuse from new units with the same numbers.
     """
     history, protocol, info = project.history, checked.protocol, checked.dataset.info
-    rows = checked.rows()
-    with ThreadPoolExecutor(1) as other_core:
-        digests = other_core.submit(hashing.contents, rows, protocol)
-        probe, contents = Probe(rows, layout_of(protocol), source_hash(info)), digests.result()
+    test = checked.traces["test"]
+    rows, probe, contents = test.rows, test.probe, test.contents
     asked = False
 
     def is_same(likeness: Likeness, question: InputError) -> bool:

@@ -9,7 +9,8 @@ from desktop_app.project.codes import StepCode
 from desktop_app.project.history import History, Opening
 from desktop_app.project.record import sha256
 from desktop_app.project.store import Project
-from desktop_app.workflows.checking import Checked, rows_of
+from desktop_app.workflows.checking import Checked
+from desktop_app.workflows.tracing import rows_of
 from stats_engine import Protocol, column_uses
 
 
@@ -31,7 +32,7 @@ def runs_to_log(project: Project, checked: Checked, reason: str | None) -> tuple
     """Runs that are logged already, unchanged, are left out. Replacing scored responses needs a reason."""
     protocol, here = checked.protocol, project.history.dataset or 0
     logged, found = logged_runs(project.history), []
-    for name, rows in checked.rows().groupby(protocol.columns.run, observed=True, sort=False):
+    for name, rows in checked.traces["test"].rows.groupby(protocol.columns.run, observed=True, sort=False):
         label = str(name)
         contents = hashing.contents(rows, protocol)
         digest = sha256(sorted(columns[c] for columns in contents.values() for c in ("", *protocol.outcome_columns)))
@@ -55,7 +56,7 @@ def runs_to_log(project: Project, checked: Checked, reason: str | None) -> tuple
     if found:
         return tuple(found)
     # Nothing new: the file's runs are computed again only if the protocol was amended since.
-    labels = set(map(str, checked.rows()[protocol.columns.run].unique()))
+    labels = set(map(str, checked.traces["test"].rows[protocol.columns.run].unique()))
     stale = (run for label, (o, run) in logged.items() if label in labels and o.protocol != protocol)
     return tuple(run.model_copy(update={"change": "reanalysis"}) for run in stale)
 

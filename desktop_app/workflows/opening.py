@@ -15,6 +15,7 @@ from desktop_app.project.store import Project
 from desktop_app.workflows import exposure, monitoring
 from desktop_app.workflows.checking import Checked, check_project
 from stats_engine import Protocol, column_uses, evaluate
+from stats_engine.evaluation import results_of
 from stats_engine.progress import Progress, stage
 from stats_engine.results import Results
 from stats_engine.version import VERSION
@@ -75,8 +76,10 @@ def open_test(
     if fingerprint and not event.exposure.elsewhere and not exposure.is_example(checked.dataset.info):
         register.add(opening.entry.hash, opening.entry.at, fingerprint)
 
-    frame = monitoring.run_rows(project, protocol, event.runs) if event.runs else checked.frame
-    results = compute(frame, opening, stage(progress, 0.2, 1))
+    if event.runs:
+        results = compute(monitoring.run_rows(project, protocol, event.runs), opening, stage(progress, 0.2, 1))
+    else:
+        results = results_of(checked.prepared, stage(progress, 0.2, 1), diagnostics=True)
     with project.writing() as writer:
         writer.log(events.Computed(opening=opening.entry.number, release=VERSION), results.model_dump_json())
     return stored_findings(project)
@@ -99,13 +102,6 @@ def rehearse(project: Project, protocol: Protocol, split: str, progress: Progres
         raise StepCode.NOT_FROZEN_YET.error()
     checked = check_project(project, protocol, stage(progress, 0, 0.3), split)
     exposure.note_seen(project, checked, "rehearsal", split)
-    results = evaluate(
-        checked.frame,
-        protocol,
-        thresholds=checked.thresholds,
-        progress=stage(progress, 0.3, 1),
-        split=split,
-        diagnostics=True,
-    )
+    results = results_of(checked.prepared, stage(progress, 0.3, 1), diagnostics=True)
     status = Status("rehearsal", StatusCode.REHEARSAL.problem(split=split))
     return Findings(protocol, results, Standing(status), project.history, project.history.dataset or 0, None, split)

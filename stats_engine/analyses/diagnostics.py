@@ -97,8 +97,10 @@ def operating_point(confusion: tuple[tuple[float, ...], ...]) -> tuple[float, fl
     return (alarms / (alarms + rejections), hits / (hits + misses)) if min(map(sum, confusion)) else None
 
 
-def plot_fields(score: Score, cohort: Cohort, uncut: Cohort) -> Fields:
-    """What all the scores with these outcomes share. `uncut` holds the predictions before any threshold."""
+def plot_fields(score: Score, cohort: Cohort, uncut: Cohort, roc: Points | None) -> Fields:
+    """What all the scores with these outcomes share. `uncut` holds the predictions before any threshold,
+    and `roc` their curve if it is known.
+    """
     family = KINDS[score.kind].family
     samples = [cohort.samples[place] for place in cohort.ran]
     if not samples or family in ("value", "raters"):
@@ -109,6 +111,6 @@ def plot_fields(score: Score, cohort: Cohort, uncut: Cohort) -> Fields:
         return _curves(samples)
     fields = _confusion(samples)
     if score.threshold:
-        fields["roc"] = _curves([uncut.samples[place] for place in cohort.ran]).get("roc", ())
+        fields["roc"] = roc or _curves([uncut.samples[place] for place in cohort.ran]).get("roc", ())
         fields["operating_point"] = operating_point(fields["confusion"])
     return fields

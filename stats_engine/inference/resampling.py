@@ -8,6 +8,7 @@ column over no more than a sixteenth of its length keeps the Monte Carlo error a
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -71,6 +72,7 @@ class Resampler:
         self._seed = seed
         self._kept: dict[int, list[Block]] = {}
         self._scrambles: dict[int, Ints] = {}
+        self._keeping = Lock()
 
     def stream(self, *name: int) -> np.random.Generator:
         return np.random.default_rng([self._seed, *name])
@@ -105,8 +107,6 @@ class Resampler:
 
     def blocks(self, clusters: int) -> Iterator[Block]:
         """At least `resamples` replicates. Memory does not grow with their number."""
-        if clusters in self._kept:
-            return iter(self._kept[clusters])
         turns = max(1, min(clusters // 16, math.ceil(self.resamples / COLUMNS), 160))
         columns = 2 * math.ceil(self.resamples / turns / 2)
         width = 2 * max(WORKING_CELLS // clusters // 2, min(COLUMNS, KEPT_CELLS // clusters) // 2, 2)
@@ -116,10 +116,13 @@ class Resampler:
         )
         if columns * clusters > KEPT_CELLS:
             return blocks
-        if sum(block.counts.size for kept in self._kept.values() for block in kept) + columns * clusters > KEPT_CELLS:
-            self._kept.clear()
-        self._kept[clusters] = list(blocks)
-        return iter(self._kept[clusters])
+        with self._keeping:
+            if clusters not in self._kept:
+                held = sum(block.counts.size for kept in self._kept.values() for block in kept)
+                if held + columns * clusters > KEPT_CELLS:
+                    self._kept.clear()
+                self._kept[clusters] = list(blocks)
+            return iter(self._kept[clusters])
 
     def replicate(self, replicator: Replicator, blocks: Iterator[Block]) -> Floats:
         pieces, done = [], 0

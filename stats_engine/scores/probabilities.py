@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from stats_engine.arrays import Floats, Ints, accumulate, dense_ranks, totals
+from stats_engine.arrays import Bools, Floats, Ints, accumulate, dense_ranks, opens_run, stable_order, totals
 from stats_engine.codes import Note
 from stats_engine.inference.resampling import WORKING_CELLS, Block, Replicator, Resampler
 from stats_engine.protocol.model import Score
@@ -41,6 +41,12 @@ def _up_to_middle(weights: Floats) -> Floats:
     return np.cumsum(weights) - weights / 2
 
 
+def _merged(entries: csc_array) -> csr_array:
+    by_row = csr_array(entries)
+    by_row.sum_duplicates()
+    return by_row
+
+
 class Auc(Ranked):
     """The weighted share of positive-negative pairs in the right order; a tie counts half."""
 
@@ -66,23 +72,26 @@ class Auc(Ranked):
         values: Floats = (self._wins - self.credit + inside) / pairs
         return values
 
-    def _steps(self) -> tuple[csr_array, csr_array]:
+    def _steps(self) -> tuple[csr_array, csc_array]:
         """(steps, clusters) weights such that the positives of a step beat the negatives up to and including it.
 
         Neighbours of one class share a step. A tied negative lies half before the positives and half after.
         """
         has_positive, has_negative = self.positives > 0, self.negatives > 0
         closes = has_positive & (has_negative | np.append(has_negative[1:], False))
-        step, cluster = (np.cumsum(closes) - closes)[self._level], self._sample.cluster
-        positive, negative = np.flatnonzero(self._positive), np.flatnonzero(self._negative)
-        tied = has_positive[self._level[negative]]
-        halved, again = self._negative[negative] / (1 + tied), negative[tied]
-        shape = (int(closes.sum()) + 1, self._sample.clusters)
-        places = (np.append(step[negative], step[again] + 1), np.append(cluster[negative], cluster[again]))
-        return (
-            csr_array((self._positive[positive], (step[positive], cluster[positive])), shape=shape),
-            csr_array((np.append(halved, halved[tied]), places), shape=shape),
-        )
+        step, tied = np.cumsum(closes) - closes, has_positive & has_negative
+        steps, order = int(closes.sum()) + 1, stable_order(self._sample.cluster)
+
+        def by_step(weight: Floats, split: Bools) -> csc_array:
+            """Columns are filled in place: building from coordinates would sort every one of them."""
+            rows = order[weight[order] > 0]
+            rows = np.repeat(rows, 1 + split[self._level[rows]]) if split.any() else rows
+            level = self._level[rows]
+            starts = np.searchsorted(self._sample.cluster[rows], np.arange(self._sample.clusters + 1))
+            entries = (weight[rows] / (1 + split)[level], step[level] + ~opens_run(rows), starts)
+            return csc_array(entries, shape=(steps, self._sample.clusters))
+
+        return _merged(by_step(self._positive, np.zeros_like(tied))), by_step(self._negative, tied)
 
     def _prepared(self, resampler: Resampler) -> Floats | tuple[csr_array, csr_array]:
         """The cluster-by-cluster table of wins, or the steps to sweep: whichever makes the bootstrap quicker."""
@@ -91,12 +100,12 @@ class Auc(Ranked):
         # Rough nanoseconds for one replicate.
         sweep, product = positives.nnz + negatives.nnz + 4 * steps, 0.06 * clusters**2
         if clusters > MOST_TABLE_CLUSTERS or clusters * sweep >= resampler.resamples * (sweep - product):
-            return positives, negatives
+            return positives, _merged(negatives)
         resampler.meter.tick()
-        table, by_cluster, across = np.empty((clusters, clusters)), csc_array(negatives), positives.T
+        table, across = np.empty((clusters, clusters)), positives.T
         width = 2 * max(4, WORKING_CELLS // 8 // steps)
         for start in range(0, clusters, width):
-            beaten = accumulate(by_cluster[:, start : start + width].toarray(order="C"))
+            beaten = accumulate(negatives[:, start : start + width].toarray(order="C"))
             table[:, start : start + width] = across @ beaten
             resampler.meter.tick()
         return table
