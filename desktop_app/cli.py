@@ -3,6 +3,7 @@
 import argparse
 import io
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from desktop_app.cli_import import add_import_flags
@@ -64,6 +65,9 @@ def main(argv: list[str] | None = None) -> int:
     set_language(language if language in LANGUAGES else "en")
     args = build_parser().parse_args(words)
 
-    with loading_libraries():
-        from desktop_app import cli_commands
-    return cli_commands.carry_out(args)
+    from desktop_app.plots.apart import painter_apart
+
+    with painter_apart() if getattr(args, "pdf", None) else nullcontext() as paint:
+        with loading_libraries():
+            from desktop_app import cli_commands
+        return cli_commands.carry_out(args, paint)

@@ -3,15 +3,10 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
 from pathlib import Path
-from threading import Event
 
 from desktop_app.cli_import import recipe_with_flags
 from desktop_app.importing import Recipe
-from desktop_app.loading import loading_libraries
 from desktop_app.presentation.checklist import verified_sentence
 from desktop_app.presentation.language import _
 from desktop_app.presentation.plain_text import findings_as_text, for_terminal
@@ -27,16 +22,16 @@ from desktop_app.workflows import exporting
 from desktop_app.workflows.data import saved_recipe
 from desktop_app.workflows.opening import Declared
 from desktop_app.workflows.protocol_files import read_protocol_file
-from desktop_app.workflows.running import Incoming, check_files, run
+from desktop_app.workflows.running import check_files, run
 from desktop_app.workflows.verification import verify
 from stats_engine.problems import InputError
-from stats_engine.progress import Cancelled, Progress, unwatched
+from stats_engine.progress import unwatched
 
 
-def carry_out(args: argparse.Namespace) -> int:
-    """Returns the exit status: 1 for a fault that `verify` found, 2 for bad input."""
+def carry_out(args: argparse.Namespace, paint: Painter | None) -> int:
+    """Returns the exit status: 1 for a fault that `verify` found, 2 for bad input. Only a PDF needs `paint`."""
     try:
-        return _run(args) if args.command == "run" else _verify(args)
+        return _run(args, paint) if args.command == "run" else _verify(args)
     except InputError as error:
         print(describe_all(*error.problems, flags=True), file=sys.stderr)
         return 2
@@ -52,40 +47,13 @@ def _check_outputs(args: argparse.Namespace) -> None:
             raise FileCode.CANNOT_WRITE.error(file=str(path))
 
 
-@cache
-def _painter() -> Painter:
-    with loading_libraries():
-        from desktop_app.plots.output import as_pdf, start_without_display  # Deferred: only a PDF needs Qt.
-
-        start_without_display()
-    return as_pdf
-
-
-def _while_qt_loads(check: Callable[[Progress], Incoming]) -> Incoming:
-    """Qt has to start on this thread, so the files are read on another. An interrupt stops both."""
-    stop = Event()
-
-    def progress(share: float) -> None:
-        if stop.is_set():
-            raise Cancelled
-
-    with ThreadPoolExecutor(1) as other_core:
-        try:
-            incoming = other_core.submit(check, progress)
-            _painter()
-            return incoming.result()
-        finally:
-            stop.set()
-
-
-def _run(args: argparse.Namespace) -> int:
+def _run(args: argparse.Namespace, paint: Painter | None) -> int:
     _check_outputs(args)
     person = args.name or login_name()
     protocol, recipe = read_protocol_file(args.protocol)
     project = Project(args.project, person) if args.project.exists() else None
     recipe = recipe_with_flags(recipe or (saved_recipe(project) if project else Recipe()), args)
-    check = partial(check_files, project.history if project else History(), protocol, args.data, recipe)
-    incoming = _while_qt_loads(check) if args.pdf else check(unwatched)
+    incoming = check_files(project.history if project else History(), protocol, args.data, recipe, unwatched)
     for notice in incoming.checked.dataset.info.notices:
         print(describe(notice, flags=True), file=sys.stderr)
 
@@ -104,9 +72,9 @@ def _run(args: argparse.Namespace) -> int:
         print(findings_as_text(findings))
     if args.tables:
         exporting.export_tables(findings, args.tables, args.lang)
-    if args.pdf:
+    if paint:
         settings = exporting.ReportSettings(args.lang, "us-letter" if args.paper == "letter" else "a4")
-        exporting.export_pdf(findings, args.pdf, settings, _painter(), unwatched)
+        exporting.export_pdf(findings, args.pdf, settings, paint, unwatched)
     return 0
 
 

@@ -37,13 +37,17 @@ def each(work: Callable[[Item], Made], items: Iterable[Item], progress: Progress
 
 
 @contextmanager
-def meanwhile(*tasks: Callable[[], object]) -> Iterator[None]:
-    """Does the tasks on another core while the block runs. The calling thread then takes those not yet begun."""
+def meanwhile(*tasks: Callable[[], Made]) -> Iterator[list[Made]]:
+    """Does the tasks on another core while the block runs. The calling thread then takes those not yet begun.
+
+    The list holds their results once the block has ended.
+    """
     pool = ThreadPoolExecutor(1)
+    made: list[Made] = []
     try:
         futures = [pool.submit(copy_context().run, task) for task in tasks]
-        yield
+        yield made
         for task, future in reversed(list(zip(tasks, futures, strict=True))):
-            task() if future.cancel() else future.result()
+            made.insert(0, task() if future.cancel() else future.result())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ from desktop_app.importing.text import Cells, blank, clean, clean_cells, fold, s
 from desktop_app.importing.workbooks import read_workbook
 from stats_engine.problems import Problem
 from stats_engine.progress import Progress, stage
-from stats_engine.threads import each
+from stats_engine.threads import each, meanwhile
 
 _TEXT = (".csv", ".tsv", ".tab", ".txt")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -84,13 +85,9 @@ def find_files(paths: Sequence[Path]) -> tuple[list[DataFile], list[Problem]]:
     ], notices
 
 
-def _sha256(path: Path, progress: Progress) -> str:
-    digest, size = hashlib.sha256(), path.stat().st_size
+def _sha256(path: Path) -> str:
     with path.open("rb") as source:
-        while block := source.read(1 << 22):
-            digest.update(block)
-            progress(min(1, source.tell() / size))
-    return digest.hexdigest()
+        return hashlib.file_digest(source, "sha256").hexdigest()
 
 
 def _read_raw(file: DataFile, reading: Reading, progress: Progress) -> list[RawTable]:
@@ -116,8 +113,8 @@ def read_file(file: DataFile, reading: Reading, recipe: Recipe, progress: Progre
         if not size:
             raise ImportCode.DATA_FILE_EMPTY.error(file=file.name)
         check_size(file.name, unpacked=size)
-        raws = _read_raw(file, reading, stage(progress, 0, 0.6))
-        sha256 = _sha256(file.path, stage(progress, 0.6, 0.65))
+        with meanwhile(partial(_sha256, file.path)) as hashed:
+            raws = _read_raw(file, reading, stage(progress, 0, 0.65))
     except (FileNotFoundError, NotADirectoryError):
         raise ImportCode.DATA_FILE_MISSING.error(file=file.name) from None
     except OSError:
@@ -126,7 +123,7 @@ def read_file(file: DataFile, reading: Reading, recipe: Recipe, progress: Progre
     for done, raw in enumerate(raws):
         name = file.name if len(raws) == 1 else f"{file.name}/{raw.sheet}"
         share = stage(stage(progress, 0.65, 1), done / len(raws), (done + 1) / len(raws))
-        tables.append(_tidied(raw, name, sha256, reading, recipe, share))
+        tables.append(_tidied(raw, name, hashed[0], reading, recipe, share))
     return tables
 
 

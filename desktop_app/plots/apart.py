@@ -1,0 +1,47 @@
+"""Plots painted in a process of their own, for the command line. Qt then loads beside the other libraries, not after."""
+
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
+
+from desktop_app.loading import loading_libraries
+from desktop_app.presentation.language import current_language, set_language
+
+if TYPE_CHECKING:
+    from desktop_app.presentation.document import Plot
+
+
+def _serve(line: "Connection[bytes, Plot]", language: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers an interrupt.
+    set_language(language)
+    with loading_libraries():
+        from desktop_app.plots.output import as_pdf, start_without_display
+
+        start_without_display()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            line.send(as_pdf(line.recv()))
+
+
+@contextmanager
+def painter_apart() -> Iterator[Callable[["Plot"], bytes]]:
+    """Gives a function that paints a plot to a one-page PDF, in the current language."""
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    painter = context.Process(target=_serve, args=(theirs, current_language()), daemon=True)
+    painter.start()
+    theirs.close()
+
+    def paint(plot: "Plot") -> bytes:
+        ours.send(plot)
+        return bytes(ours.recv())
+
+    try:
+        yield paint
+    finally:
+        painter.kill()
+        painter.join()
+        ours.close()
