@@ -15,8 +15,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtrc, gammaln
 
-from desktop_app.project.hashing import EMPTY, Hashes, join, mix, of_cells, of_keys
-from stats_engine.arrays import Bools, Floats, Ints
+from desktop_app.project.hashing import EMPTY, Hashes, RowHashes, join, mix, of_cells, of_keys
+from stats_engine.arrays import Bools, Floats, Ints, distinct
 
 MOST_UNITS = 32_768
 MOST_CELLS = 4_096
@@ -72,8 +72,9 @@ def _salt(hashes: Hashes, salt: int) -> Hashes:
     return mix(hashes ^ np.uint64(salt)) if salt else hashes
 
 
-def _smallest(hashes: Hashes, most: int) -> Hashes:
-    return np.sort(pd.unique(hashes))[:most]
+def _sample(keys: Hashes) -> Ints:
+    """The positions of the smallest keys."""
+    return np.argpartition(keys, MOST_CELLS)[:MOST_CELLS] if len(keys) > MOST_CELLS else np.arange(len(keys))
 
 
 def _within(hashes: Hashes, ordered: Hashes) -> Bools:
@@ -90,11 +91,6 @@ class _Series:
     """A cell's place inside its cluster. Designs repeat values by place, so chance is measured at equal places."""
     trials: Hashes
     """Cells with one label here are not independent evidence."""
-
-    @classmethod
-    def sampled(cls, keys: Hashes, values: Hashes, places: Hashes, trials: Hashes) -> Self:
-        kept = np.argpartition(keys, MOST_CELLS)[:MOST_CELLS] if len(keys) > MOST_CELLS else np.arange(len(keys))
-        return cls(keys[kept], values[kept], places[kept], trials[kept])
 
     def likeness(self, old: Sequence[tuple[Hashes, Hashes]], salt: int, odds: float) -> Likeness:
         best = Likeness.DIFFERENT
@@ -129,46 +125,64 @@ def _dealt(values: Hashes, places: Hashes) -> Iterator[Hashes]:
         yield dealt
 
 
+class _Rows:
+    """Some rows, such as one system's, with what all their outcomes share."""
+
+    def __init__(self, rows: Ints, clusters: RowHashes, units: RowHashes, places: RowHashes) -> None:
+        self.rows, self._clusters, self._units, self._places = rows, clusters, units, places
+        own = clusters[rows]
+        self.codes, self.labels = pd.factorize(own)
+        self.sizes = np.bincount(self.codes)
+        keys = join(own, places[rows])
+        self.sample = _sample(keys)
+        self._keys = keys[self.sample]
+
+    def series(self, sampled_values: Hashes, *, constant: bool = False) -> _Series:
+        rows = self.rows[self.sample]
+        return _Series(
+            self._keys, sampled_values, self._places[rows], (self._clusters if constant else self._units)[rows]
+        )
+
+
 class Probe:
     """The rows about to be seen, ready to be compared with earlier fingerprints."""
 
     def __init__(self, frame: pd.DataFrame, layout: Layout, source: str) -> None:
         clusters, places = of_keys(frame, layout.cluster), of_keys(frame, [*layout.unit, *layout.within])
-        units = join(clusters, of_keys(frame, layout.unit)) if layout.within else join(clusters, places)
+        units = clusters.then(of_keys(frame, layout.unit) if layout.within else places).mixed()
         self._series: list[_Series] = []
-        rare = [np.empty(0, np.uint64)]
+        rare, own = [np.empty(0, np.uint64)], None
         for rows, values, numbers in _outcome_series(frame, layout):
-            rare.append(self._add(clusters[rows], units[rows], places[rows], values, numbers))
+            own = own if own and own.rows is rows else _Rows(rows, clusters, units, places)
+            rare.append(self._add(own, values, numbers))
         self.fingerprint = Fingerprint(
-            _smallest(units, MOST_UNITS),
-            _smallest(np.concatenate(rare), MOST_CELLS),
+            np.sort(units.distinct)[:MOST_UNITS],
+            np.unique(np.concatenate(rare))[:MOST_CELLS],
             np.array([int(source[:16], 16)], np.uint64),
             tuple((series.keys, join(series.keys, series.values)) for series in self._series),
         )
 
-    def _add(self, clusters: Hashes, units: Hashes, places: Hashes, values: Hashes, numbers: Floats | None) -> Hashes:
+    def _add(self, own: _Rows, values: Hashes, numbers: Floats | None) -> Hashes:
         """Keeps one series cell by cell and cluster by cluster, and returns the contents of its rare clusters."""
-        codes, labels = pd.factorize(clusters)
-        sums = np.zeros(len(labels), np.uint64)
+        codes, sizes, sample = own.codes, own.sizes.astype(np.uint64), own.sample
+        sums = np.zeros(len(sizes), np.uint64)
         np.add.at(sums, codes, values)
-        sizes = np.bincount(codes)
         one_value = np.empty_like(sums)
         one_value[codes] = values
-        constant = np.array_equal(one_value * sizes.astype(np.uint64), sums)
-        keys = join(clusters, places)
+        constant = np.array_equal(one_value * sizes, sums)
+        kept = _sample(own.labels)
         self._series += [
-            _Series.sampled(keys, values, places, clusters if constant else units),
-            _Series.sampled(labels, sums, sizes.astype(np.uint64), labels),
+            own.series(values[sample], constant=constant),
+            _Series(own.labels[kept], sums[kept], sizes[kept], own.labels[kept]),
         ]
         head = slice(200_000)  # Enough rows to judge how varied the values are.
-        kinds, _ = pd.factorize(values[head])
-        if numbers is not None and kinds.max() > 1 and not constant:
+        kinds, different = pd.factorize(values[head])
+        if numbers is not None and len(different) > 2 and not constant:
             # Being above the cluster's own mean survives rounding, and a change of measurement unit.
-            above = numbers > (np.bincount(codes, numbers) / sizes)[codes]
-            self._series.append(_Series.sampled(keys, above.astype(np.uint64), places, units))
-        first = ~pd.Index(join(clusters[head], values[head])).duplicated()
-        surprise = -np.log(np.bincount(kinds) / len(kinds))[kinds[first]]
-        owners = codes[head][first]
+            above = numbers[sample] > (np.bincount(codes, numbers) / own.sizes)[codes[sample]]
+            self._series.append(own.series(above.astype(np.uint64)))
+        owners, held = np.divmod(distinct(codes[head] * len(different) + kinds), len(different))
+        surprise = -np.log(np.bincount(kinds) / len(kinds))[held]
         nats = np.bincount(owners, surprise, len(sums)) - gammaln(np.bincount(owners, minlength=len(sums)) + 1)
         return np.asarray(sums[nats > RARE_NATS])
 
@@ -190,7 +204,12 @@ def _outcome_series(frame: pd.DataFrame, layout: Layout) -> Iterator[tuple[Ints,
     """The filled cells of each outcome under each system and seed: their rows, their hashes and any numbers."""
     series = of_keys(frame, layout.series)
     outcomes = [(frame[column], of_cells(frame[column], outcome=True)) for column in layout.outcomes]
-    for label in _smallest(series, max(1, MOST_SERIES // max(1, len(outcomes)))):
-        for cells, values in outcomes:
-            if len(rows := np.flatnonzero((series == label) & (values != EMPTY))):
-                yield rows, values[rows], cells.to_numpy()[rows] if cells.dtype == np.float64 else None
+    every = series[:]
+    for label in np.sort(series.distinct)[: max(1, MOST_SERIES // max(1, len(outcomes)))]:
+        own = np.flatnonzero(every == label)
+        for cells, hashes in outcomes:
+            rows, values = own, hashes[own]
+            if not (filled := values != EMPTY).all():
+                rows, values = own[filled], values[filled]
+            if len(rows):
+                yield rows, values, cells.to_numpy()[rows] if cells.dtype == np.float64 else None

@@ -4,6 +4,8 @@ They are stored in project files and in the register, so their values must never
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -11,18 +13,20 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stats_engine import Protocol
+from stats_engine.arrays import Ints, occurs, opens_run
 
 Hashes = NDArray[np.uint64]
 EMPTY = np.uint64(0)
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 _CHUNK = 16_384
+_IN_CACHE = 1 << 16
 
 
 def mix(values: Hashes) -> Hashes:
     """The output function of SplitMix64 (Steele, Lea and Flood 2014), in pieces that stay in the cache."""
     mixed = values + _ODD
-    for start in range(0, len(mixed), _CHUNK):
-        piece = mixed[start : start + _CHUNK]
+    for start in range(0, len(mixed), _IN_CACHE):
+        piece = mixed[start : start + _IN_CACHE]
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
             piece ^= piece >> np.uint64(shift)
             piece *= np.uint64(factor)
@@ -34,19 +38,51 @@ def join(first: Hashes, second: Hashes) -> Hashes:
     return mix(first * _ODD + second)
 
 
+@dataclass(frozen=True)
+class RowHashes:
+    """A hash for each row. Where rows share few hashes, each is worked out once, in `table`, and `codes` point to it."""
+
+    table: Hashes
+    codes: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.table if self.codes is None else self.codes)
+
+    def __getitem__(self, rows: Ints | slice) -> Hashes:
+        return self.table[rows] if self.codes is None else self.table.take(self.codes[rows])
+
+    @property
+    def distinct(self) -> Hashes:
+        return pd.unique(self.table if self.codes is None else self.table[occurs(self.codes, len(self.table))])
+
+    def then(self, other: "RowHashes") -> "RowHashes":
+        """Pairs two hashes of each row, as `join` does before it mixes."""
+        if self.codes is None or other.codes is None or len(self.table) * len(other.table) > len(self) // 8:
+            return RowHashes(self[:] * _ODD + other[:])
+        pairs = self.table[:, None] * _ODD + other.table
+        return RowHashes(pairs.ravel(), self.codes * np.int32(len(other.table)) + other.codes)
+
+    def mixed(self) -> "RowHashes":
+        return RowHashes(mix(self.table), self.codes)
+
+
 def _of_numbers(values: NDArray[np.float64]) -> Hashes:
     # Single precision: a spreadsheet that saves a file again rounds the last digits.
     with np.errstate(over="ignore"):
-        rounded = values.astype(np.float32)
-    small = np.where(np.abs(values) < 1e6, rounded, values) + 0.0
-    return np.where(np.isnan(values), EMPTY, mix(small.view(np.uint64)))
+        small = values.astype(np.float32).astype(np.float64)
+    large = ~((values < 1e6) & (values > -1e6))
+    small[large] = values[large]
+    small += 0.0
+    hashes = mix(small.view(np.uint64))
+    hashes[np.isnan(values)] = EMPTY
+    return hashes
 
 
-def of_cells(column: "pd.Series[Any]", *, outcome: bool = False) -> Hashes:
-    """One hash per row, `EMPTY` for an empty cell. An outcome hashes alike whether read as a label or a number."""
+def of_cells(column: "pd.Series[Any]", *, outcome: bool = False) -> RowHashes:
+    """`EMPTY` for an empty cell. An outcome hashes alike whether read as a label or a number."""
     if pd.api.types.is_numeric_dtype(column):
-        return _of_numbers(column.to_numpy(np.float64))
-    coded = column.astype("category").cat
+        return RowHashes(_of_numbers(column.to_numpy(np.float64)))
+    coded = pd.Categorical(column)
     labels = coded.categories
     if (
         outcome
@@ -57,15 +93,13 @@ def of_cells(column: "pd.Series[Any]", *, outcome: bool = False) -> Hashes:
     else:
         chunks = (labels[start : start + _CHUNK].astype(str).str.lower() for start in range(0, len(labels), _CHUNK))
         parts = [pd.util.hash_array(chunk.to_numpy(object), categorize=False) for chunk in chunks]
-    return np.concatenate([*parts, [EMPTY]]).take(coded.codes.to_numpy())
+    # pandas leaves room in its integer type for one more code.
+    return RowHashes(np.concatenate([[EMPTY], *parts]), coded.codes + 1)
 
 
-def of_keys(frame: pd.DataFrame, columns: Sequence[str | None]) -> Hashes:
-    keys = np.zeros(len(frame), np.uint64)
-    for column in filter(None, columns):
-        keys *= _ODD
-        keys += of_cells(frame[column])
-    return mix(keys)
+def of_keys(frame: pd.DataFrame, columns: Sequence[str | None]) -> RowHashes:
+    cells = [of_cells(frame[column]) for column in filter(None, columns)]
+    return reduce(RowHashes.then, cells or [RowHashes(np.zeros(1, np.uint64), np.zeros(len(frame), np.int8))]).mixed()
 
 
 def row_key_columns(protocol: Protocol) -> list[str]:
@@ -81,21 +115,24 @@ def full_key_columns(protocol: Protocol) -> list[str]:
 
 def row_index(frame: pd.DataFrame, protocol: Protocol) -> pd.Index:
     """Finds a row again in another version of the table."""
-    return pd.Index(of_keys(frame, full_key_columns(protocol)))
+    return pd.Index(of_keys(frame, full_key_columns(protocol))[:])
 
 
 def contents(frame: pd.DataFrame, protocol: Protocol) -> dict[str, dict[str, str]]:
     """Per system, a digest of the keys (under "") and of each column, tied to those keys."""
-    keys = of_keys(frame, row_key_columns(protocol))
+    keys = of_keys(frame, row_key_columns(protocol))[:]
     system = protocol.columns.system
     codes, labels = pd.factorize(frame[system]) if system else (np.zeros(len(frame), np.intp), pd.Index([""]))
     found: dict[str, dict[str, str]] = {str(label): {} for label in labels}
     described = [c for c in frame.columns if c not in (system, protocol.columns.run, protocol.columns.split)]
     # Rows of one system mostly lie together, so each stretch is summed at once.
-    starts = np.flatnonzero(np.diff(codes, prepend=-2))
+    starts = np.flatnonzero(opens_run(codes))
     odd_keys = keys | np.uint64(1)
     for column in ["", *described]:
-        cells = odd_keys * of_cells(frame[column], outcome=column in protocol.outcome_columns) if column else keys
+        cells = keys
+        if column:
+            cells = of_cells(frame[column], outcome=column in protocol.outcome_columns)[:]
+            cells *= odd_keys
         totals = np.zeros(len(labels), np.uint64)
         np.add.at(totals, codes[starts], np.add.reduceat(cells, starts))
         for label, total in zip(labels, totals, strict=True):
