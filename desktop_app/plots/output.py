@@ -3,7 +3,7 @@
 import os
 
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QRectF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtWidgets import QApplication
 
@@ -28,7 +28,7 @@ def _paint(plot: Plot, device: QPaintDevice) -> None:
     scene = view.scene()
     view.setCentralItem(item)
     view.resize(width, height)
-    view.grab()  # Lays the plot out without showing it.
+    view.grab(QRect(0, 0, 1, 1))  # Lays the plot out without showing it.
     for part in scene.items():
         if hasattr(part, "setExportMode"):
             part.setExportMode(True, {"antialias": True})

@@ -16,6 +16,10 @@ BLOCK_ROWS = 250_000
 
 def encode(table: pa.Table, progress: Progress) -> list[bytes]:
     counting = [field.name for field in table.schema if pa.types.is_integer(field.type)]
+    repetitive = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
+    # A column that cannot be empty is written without a flag for each cell.
+    fields = (field.with_nullable(table[field.name].null_count > 0) for field in table.schema)
+    table = pa.table(table.columns, schema=pa.schema(fields))
 
     def block(start: int) -> bytes:
         sink = pa.BufferOutputStream()
@@ -25,7 +29,7 @@ def encode(table: pa.Table, progress: Progress) -> list[bytes]:
             compression="zstd",
             write_statistics=False,
             store_schema=False,
-            use_dictionary=[name for name in table.column_names if name not in counting],
+            use_dictionary=repetitive,
             column_encoding=dict.fromkeys(counting, "DELTA_BINARY_PACKED"),
         )
         return bytes(sink.getvalue())

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
+from scipy.sparse import csc_array, csr_array, diags_array
 
-from stats_engine.arrays import Bools, Floats, Ints, accumulate, dense_ranks, opens_run, stable_order, totals
+from stats_engine.arrays import Floats, Ints, accumulate, dense_ranks, stable_order, totals
 from stats_engine.codes import Note
 from stats_engine.inference.resampling import WORKING_CELLS, Block, Replicator, Resampler
 from stats_engine.protocol.model import Score
 from stats_engine.scores.classification import PAIR, RATE
 from stats_engine.scores.kind import NOT_NEGATIVE, SHARE, Kind, average, averaging
 from stats_engine.scores.statistic import Sample, Statistic, Sums
+from stats_engine.threads import cached_property
 
 SUREST = 1e-15
 """A probability of 0 for what happened counts as this, or log loss would be infinite."""
@@ -59,39 +60,50 @@ class Auc(Ranked):
         self.estimate = float(self._wins / self.exposure.sum(axis=1).prod())
         self.credit = self._by_cluster(self._positive * beaten[self._level] + self._negative * beating[self._level])
 
-    def left_out(self) -> Floats:
-        """A cluster's credit counts the pairs that lie wholly inside it twice."""
+    @cached_property
+    def _inside(self) -> Floats:
+        """The wins among the pairs that lie wholly inside each cluster."""
         sample = self._sample
-        inside: Floats | float = 0.0
-        if self.exposure.all(axis=0).any():
-            level, levels = dense_ranks(sample.cluster * self._levels + self._level)
-            earlier = np.cumsum(self.exposure[1]) - self.exposure[1]
-            beaten = _up_to_middle(totals(level, self._negative, levels))[level] - earlier[sample.cluster]
-            inside = self._by_cluster(self._positive * beaten)
+        if not self.exposure.all(axis=0).any():
+            return np.zeros(sample.clusters)
+        level, levels = dense_ranks(sample.cluster * self._levels + self._level)
+        earlier = np.cumsum(self.exposure[1]) - self.exposure[1]
+        beaten = _up_to_middle(totals(level, self._negative, levels))[level] - earlier[sample.cluster]
+        return self._by_cluster(self._positive * beaten)
+
+    def left_out(self) -> Floats:
+        """A cluster's credit counts the pairs inside it twice."""
         pairs = (self.exposure.sum(axis=1, keepdims=True) - self.exposure).prod(axis=0)
-        values: Floats = (self._wins - self.credit + inside) / pairs
+        values: Floats = (self._wins - self.credit + self._inside) / pairs
         return values
+
+    def alone(self, clusters: Ints) -> Floats:
+        pairs = self.exposure[:, clusters].prod(axis=0)
+        return np.where(pairs > 0, (self._inside[clusters] / pairs).clip(0, 1), np.nan)
 
     def _steps(self) -> tuple[csr_array, csc_array]:
         """(steps, clusters) weights such that the positives of a step beat the negatives up to and including it.
 
-        Neighbours of one class share a step. A tied negative lies half before the positives and half after.
+        Neighbours of one class share a step. A tie has its own, and half of its positives lie in the step before.
         """
         has_positive, has_negative = self.positives > 0, self.negatives > 0
-        closes = has_positive & (has_negative | np.append(has_negative[1:], False))
-        step, tied = np.cumsum(closes) - closes, has_positive & has_negative
-        steps, order = int(closes.sum()) + 1, stable_order(self._sample.cluster)
+        tied = has_positive & has_negative
+        opens = tied | np.append(True, has_positive[:-1] & (has_negative[:-1] | has_negative[1:]))
+        step, order = np.cumsum(opens), stable_order(self._sample.cluster)
+        rows = step[self._level[order]]
+        starts = np.searchsorted(self._sample.cluster[order], np.arange(self._sample.clusters + 1))
 
-        def by_step(weight: Floats, split: Bools) -> csc_array:
-            """Columns are filled in place: building from coordinates would sort every one of them."""
-            rows = order[weight[order] > 0]
-            rows = np.repeat(rows, 1 + split[self._level[rows]]) if split.any() else rows
-            level = self._level[rows]
-            starts = np.searchsorted(self._sample.cluster[rows], np.arange(self._sample.clusters + 1))
-            entries = (weight[rows] / (1 + split)[level], step[level] + ~opens_run(rows), starts)
-            return csc_array(entries, shape=(steps, self._sample.clusters))
+        def by_step(weight: Floats) -> csc_array:
+            """Filled column by column: building from coordinates would sort each of them."""
+            entries = csc_array((weight[order], rows.copy(), starts.copy()), shape=(step[-1] + 1, len(starts) - 1))
+            entries.eliminate_zeros()
+            return entries
 
-        return _merged(by_step(self._positive, np.zeros_like(tied))), by_step(self._negative, tied)
+        positives = _merged(by_step(self._positive))
+        if tied.any():
+            half = np.append(0, tied[opens] / 2)
+            positives = csr_array(diags_array([1 - half, half[1:]], offsets=[0, 1]) @ positives)
+        return positives, by_step(self._negative)
 
     def _prepared(self, resampler: Resampler) -> Floats | tuple[csr_array, csr_array]:
         """The cluster-by-cluster table of wins, or the steps to sweep: whichever makes the bootstrap quicker."""
