@@ -1,16 +1,25 @@
 """Loading the heavy libraries quickly."""
 
+import ctypes
 import gc
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_GLIBC_HEAP = {-1: 256 << 20, -3: 32 << 20, -8: 1}
+"""M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX."""
+
 
 def tune_process() -> None:
     """To be called before numpy loads."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The engine uses no more, and idle ones spin at the start.
     sys.setswitchinterval(float(os.environ.get("SW", 0.0005)))
+    # Fresh pages from the system cost more than most sums on them, so Arrow, numpy and all threads reuse one heap.
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        for option, value in _GLIBC_HEAP.items():
+            mallopt(option, value)
 
 
 @contextmanager

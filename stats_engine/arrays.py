@@ -15,6 +15,11 @@ KEY_BITS = 62
 LONG = 10_000
 
 
+def code_type(size: int) -> np.dtype[np.signedinteger[Any]]:
+    """The smallest type that holds the codes from -1 to `size`."""
+    return np.min_scalar_type(-size - 1)
+
+
 def totals(group: Ints, values: Floats | Bools, groups: int) -> Floats:
     """The sum of `values` in each of `groups` groups."""
     if len(group) > LONG and 8 * np.count_nonzero(opens := opens_run(group)) < len(group):
@@ -54,7 +59,8 @@ def stable_order(key: Ints) -> Ints:
     if int(key.max()).bit_length() + bits > KEY_BITS:
         return np.argsort(key, kind="stable")
     # Sorting values is several times faster than sorting indices, so the position rides in the low bits.
-    packed: Ints = (key.astype(np.int64, copy=False) << bits) | positions
+    packed: Ints = key.astype(np.int64, copy=False) << bits
+    packed |= positions
     packed.sort()
     packed &= (1 << bits) - 1
     return packed
@@ -101,7 +107,11 @@ def joint_key(parts: Iterable[tuple[Ints, int]], rows: int) -> Ints:
     for codes, size in parts:
         if (space * size).bit_length() > KEY_BITS:
             key, space = dense_ranks(key)
-        key = key * size + codes if space > 1 else codes.astype(np.int64)
+        if space > 1:
+            key *= size
+            key += codes
+        else:
+            key = codes.astype(np.int64)
         space *= size
     return key
 
@@ -109,7 +119,8 @@ def joint_key(parts: Iterable[tuple[Ints, int]], rows: int) -> Ints:
 def one_member(group: Ints, groups: int) -> Ints:
     """The position of the first member of each group; -1 for an empty group."""
     member = np.full(groups, -1)
-    member[group[::-1]] = np.arange(len(group))[::-1]
+    starts = np.flatnonzero(opens_run(group))[::-1]
+    member[group[starts]] = starts
     return member
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stats_engine.arrays import Bools, Floats, Ints, occurs
+from stats_engine.arrays import Bools, Floats, Ints, code_type, occurs
 from stats_engine.codes import TableFault
 from stats_engine.problems import Code, Detail, InputError, Problem
 from stats_engine.protocol.model import as_label
@@ -81,7 +81,7 @@ class Coded:
         """Each cell's meaning, given that of each code that occurs. The result has the type of `empty`."""
         lookup = np.full(self.size + 1, empty)
         lookup[used] = meanings
-        return lookup[self.codes]
+        return lookup.take(self.codes)
 
     def places(self, declared: Sequence[str]) -> Ints:
         """Each cell's place among the declared labels; -1 for an empty cell or another label."""
@@ -97,7 +97,7 @@ def _encode(column: "pd.Series[Any]") -> Coded:
         if high - low <= 4 * len(whole):
             return Coded(whole - low, pd.RangeIndex(low, high + 1))
     if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, values = column.cat.codes.to_numpy(), column.cat.categories
+        codes, values = pd.Categorical(column).codes, column.cat.categories
     else:
         codes, values = pd.factorize(column)
     if values.dtype.kind not in "iufb":
@@ -108,7 +108,7 @@ def _encode(column: "pd.Series[Any]") -> Coded:
         else:
             values = pd.Index([label_text(value).strip() or None for value in values.tolist()], dtype=object)
     ranks, distinct = pd.factorize(values, sort=True)
-    return Coded(np.append(ranks, -1).astype(np.int32)[codes.astype(np.intp, copy=False)], distinct)
+    return Coded(np.append(ranks, -1).astype(code_type(len(distinct))).take(codes), distinct)
 
 
 class Table:

@@ -41,7 +41,7 @@ class _Column:
 
 def _read(study: Study, name: str) -> _Column:
     coded = study.table.coded(name)
-    coded = Coded(np.where(study.usable, coded.codes[study.rows], np.intp(-1)), coded.values)
+    coded = Coded(np.where(study.usable, coded.codes[study.rows], -1), coded.values)
     study.meter.tick()
     return _Column(name, coded, *coded.present())
 

@@ -22,11 +22,12 @@ def _meanings(coded: Coded, names: tuple[str, ...], mapped: Mapping[str, str]) -
     renamed = {label.casefold() for label in mapped}
     meaning = {name: name for name in names if name not in renamed} | dict(mapped)
     places = np.array([*(names.index(name) for name in meaning.values()), -1], np.int8)
-    return places[coded.places(list(meaning))]
+    every = Coded(np.append(np.arange(coded.size), -1), coded.values)
+    return places[every.places(list(meaning))].take(coded.codes)
 
 
-def _refuse_unknown(code: Code, coded: Coded, rows: Ints, unknown: Ints, column: str) -> None:
-    refuse(code, rows[unknown], column=column, labels=tuple(coded.take(unknown).present()[1][:10]))
+def _refuse_unknown(code: Code, unknown: Coded, rows: Ints, column: str) -> None:
+    refuse(code, rows, column=column, labels=tuple(unknown.present()[1][:10]))
 
 
 def split_codes(table: Table, protocol: Protocol) -> NDArray[np.int8]:
@@ -36,7 +37,8 @@ def split_codes(table: Table, protocol: Protocol) -> NDArray[np.int8]:
     coded = table.coded(column)
     refuse(TableFault.KEY_EMPTY, np.flatnonzero(coded.codes < 0), column=column)
     codes = _meanings(coded, SPLITS, protocol.splits)
-    _refuse_unknown(TableFault.SPLIT_LABEL_UNKNOWN, coded, np.arange(len(table)), np.flatnonzero(codes < 0), column)
+    unknown = np.flatnonzero(codes < 0)
+    _refuse_unknown(TableFault.SPLIT_LABEL_UNKNOWN, coded.take(unknown), unknown, column)
     return codes.astype(np.int8)
 
 
@@ -62,7 +64,7 @@ def status_codes(table: Table, protocol: Protocol, rows: Ints) -> Ints:
     coded = table.coded(column).take(rows)
     codes = _meanings(coded, STATUSES, protocol.statuses)
     codes[coded.codes < 0] = 0
-    _refuse_unknown(TableFault.STATUS_LABEL_UNKNOWN, coded, rows, np.flatnonzero(codes < 0), column)
+    _refuse_unknown(TableFault.STATUS_LABEL_UNKNOWN, coded.take(codes < 0), rows[codes < 0], column)
     return codes
 
 

@@ -2,10 +2,12 @@
 
 import functools
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from contextvars import copy_context
+from operator import length_hint
 from typing import Any, TypeVar
 
 from stats_engine.progress import Progress, unwatched
@@ -24,13 +26,25 @@ class cached_property(functools.cached_property[Made]):
 
 
 def each(work: Callable[[Item], Made], items: Iterable[Item], progress: Progress = unwatched) -> list[Made]:
-    """The work's results in the order of the items. Progress is reported from the calling thread."""
-    pool = ThreadPoolExecutor(CORES)
+    """The work's results in the order of the items.
+
+    A list's progress is reported from the calling thread. A stream is drawn only a few items ahead of the work.
+    """
+    pool, count = ThreadPoolExecutor(CORES), length_hint(items)
+    made: list[Made] = []
+    begun: deque[Future[Made]] = deque()
+
+    def collect(leaving: int) -> None:
+        while len(begun) > leaving:
+            made.append(begun.popleft().result())
+            if count:
+                progress(len(made) / count)
+
     try:
-        made, futures = [], [pool.submit(copy_context().run, work, item) for item in items]
-        for future in futures:
-            made.append(future.result())
-            progress(len(made) / len(futures))
+        for item in items:
+            begun.append(pool.submit(copy_context().run, work, item))
+            collect(leaving=count or CORES)
+        collect(leaving=0)
         return made
     finally:
         pool.shutdown(cancel_futures=True)

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from desktop_app.importing.spelling import TYPOGRAPHY
+from stats_engine.arrays import Ints, code_type
 from stats_engine.progress import Progress
 from stats_engine.threads import cached_property, each
 
@@ -115,14 +116,19 @@ class Cells:
 
     @cached_property
     def _encoded(self) -> Any:
-        return pc.dictionary_encode(self._column).combine_chunks()
+        encoded = pc.dictionary_encode(self._column).combine_chunks()
+        indices = pc.cast(encoded.indices, pa.from_numpy_dtype(code_type(len(encoded.dictionary))), safe=False)
+        encoded = pa.DictionaryArray.from_arrays(indices, encoded.dictionary, safe=False)
+        if self._came_encoded:
+            self._column = pa.chunked_array([encoded])
+        return encoded
 
     @cached_property
     def distinct(self) -> Strings:
         return pc.cast(self._encoded.dictionary, TEXT)
 
     @property
-    def codes(self) -> NDArray[np.int32]:
+    def codes(self) -> Ints:
         """Each row's place in `distinct`, or -1 where it is empty."""
         return np.asarray(pc.fill_null(self._encoded.indices, -1))
 

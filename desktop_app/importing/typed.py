@@ -30,6 +30,7 @@ from desktop_app.importing.text import (
     strings,
     whole,
 )
+from stats_engine.arrays import Ints
 from stats_engine.problems import Detail, InputError, Problem
 from stats_engine.progress import Progress, stage, unwatched
 from stats_engine.protocol.model import Use
@@ -198,7 +199,7 @@ def as_names(text: Strings, info: ColumnInfo) -> Strings:
 class Coded:
     """A column as each row's position in `names`, or -1 where it is empty. Names may repeat, or be null."""
 
-    codes: NDArray[np.int32]
+    codes: Ints
     names: Strings
     info: ColumnInfo
     as_written: bool
@@ -269,7 +270,7 @@ def commonest(labels: Any, names: Strings, counts: NDArray[np.intp]) -> Position
     return np.asarray(ranked[np.diff(label_of[ranked], prepend=-1) > 0], np.int64)
 
 
-def _categorical(codes: NDArray[np.int32], categories: Strings) -> "pd.Categorical[str]":
+def _categorical(codes: Ints, categories: Strings) -> "pd.Categorical[str]":
     index = pd.Index(pd.array(categories, dtype="str"))
     # The categories are distinct already. The public constructor would check that by making a Python object of
     # which for two million holds the interpreter for a second.

@@ -19,8 +19,12 @@ def _serve(line: "Connection[bytes, Plot]", language: str) -> None:
     set_language(language)
     with loading_libraries():
         from desktop_app.plots.output import as_pdf, start_without_display
+        from desktop_app.presentation.document import IntervalPlot, Span
 
         start_without_display()
+        as_pdf(
+            IntervalPlot("", "", (Span("", "", 0.0, dots=(0.0,)),))
+        )  # Loads fonts and number formats while the parent is busy.
     with suppress(EOFError, ConnectionError):
         while True:
             line.send(as_pdf(line.recv()))
