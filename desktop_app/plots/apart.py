@@ -1,4 +1,4 @@
-"""Plots painted in a process of their own, for the command line. Qt then loads beside the other libraries, not after."""
+"""Plots painted in a process of their own, for the command line. Qt then loads beside the other libraries."""
 
 import multiprocessing
 import signal

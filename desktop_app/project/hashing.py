@@ -40,7 +40,7 @@ def join(first: Hashes, second: Hashes) -> Hashes:
 
 @dataclass(frozen=True)
 class RowHashes:
-    """A hash for each row. Where rows share few hashes, each is worked out once, in `table`, and `codes` point to it."""
+    """A hash for each row. Where rows share few, each is worked out once, in `table`, and `codes` point to it."""
 
     table: Hashes
     codes: Ints | None = None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
@@ -17,11 +18,17 @@ from desktop_app.presentation.document import Block, Callout, MatrixPlot, Plot, 
 from desktop_app.presentation.language import _, current_language
 from desktop_app.presentation.report import Document
 from desktop_app.resources import resource
-from stats_engine.progress import Progress
+from stats_engine.progress import Progress, stage
+from stats_engine.threads import meanwhile
 
 Paper = Literal["a4", "us-letter"]
 Painter = Callable[[Plot], bytes]
 """Paints a plot to a one-page PDF, on whichever thread may do so."""
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    return typst.Fonts(font_paths=[resource("fonts")])
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,7 @@ class Layout:
     def _compile(self, **options: Any) -> Any:
         return typst.compile(
             self.folder / "report.typ",
-            font_paths=[resource("fonts")],
+            font_paths=_fonts(),
             timestamp=int(datetime.fromisoformat(self.at).timestamp()),
             **options,
         )
@@ -53,12 +60,9 @@ def laid_out(
 ) -> Iterator[Layout]:
     blocks = [*document.front, *(block for section in document.sections for block in section.blocks)]
     plots = [block for block in blocks if isinstance(block, Plot)]
-    with TemporaryDirectory(prefix="lacre-") as scratch:
-        folder, files = Path(scratch), {}
-        for number, plot in enumerate(plots):
-            progress(0.8 * number / len(plots))
-            files[id(plot)] = f"plot-{number}.pdf"
-            (folder / files[id(plot)]).write_bytes(paint(plot))
+    files = {id(plot): f"plot-{number}.pdf" for number, plot in enumerate(plots)}
+    with TemporaryDirectory(prefix="lacre-", ignore_cleanup_errors=True) as scratch:
+        folder = Path(scratch)
 
         def described(block: Block) -> dict[str, object]:
             if isinstance(block, Text | Callout):
@@ -96,5 +100,25 @@ def laid_out(
         for name, data in {**attachments, "content.json": json.dumps(content).encode()}.items():
             (folder / name).write_bytes(data)
         shutil.copyfile(resource("report", "report.typ"), folder / "report.typ")
-        progress(0.8)
-        yield Layout(folder, document.at)
+        layout = Layout(folder, document.at)
+        _add_plots(layout, {folder / files[id(plot)]: plot for plot in plots}, paint, stage(progress, 0, 0.8))
+        yield layout
+
+
+def _add_plots(layout: Layout, plots: Mapping[Path, Plot], paint: Painter, progress: Progress) -> None:
+    """typst remembers the text that it has set. So while the plots are painted, it sets a draft with the first in
+    every place.
+    """
+    if not plots:
+        return
+    first, *others = plots.values()
+    pages = [paint(first)]
+    for path in plots:
+        path.write_bytes(pages[0])
+    with meanwhile(layout.pdf):
+        for plot in others:
+            progress(len(pages) / len(plots))
+            pages.append(paint(plot))
+    for path, page in zip(plots, pages, strict=True):
+        path.write_bytes(page)
+    progress(1)
