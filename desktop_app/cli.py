@@ -3,7 +3,7 @@
 import argparse
 import io
 import sys
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 
 from desktop_app.cli_import import add_import_flags
@@ -65,9 +65,22 @@ def main(argv: list[str] | None = None) -> int:
     set_language(language if language in LANGUAGES else "en")
     args = build_parser().parse_args(words)
 
-    from desktop_app.plots.apart import painter_apart
-
-    with painter_apart() if getattr(args, "pdf", None) else nullcontext() as paint:
+    if args.command == "verify":
         with loading_libraries():
             from desktop_app import cli_commands
-        return cli_commands.carry_out(args, paint)
+        return cli_commands.verify_project(args)
+    return _run(args)
+
+
+def _run(args: argparse.Namespace) -> int:
+    """Qt and the data are each begun as soon as they can be, and load beside the libraries that follow."""
+    from desktop_app.plots.apart import painter_apart
+
+    with ExitStack() as begun:
+        paint = begun.enter_context(painter_apart()) if args.pdf else None
+        with loading_libraries():
+            from desktop_app.cli_reading import reading_ahead
+
+            read = begun.enter_context(reading_ahead(args))
+            from desktop_app import cli_commands
+        return cli_commands.run_protocol(args, read, paint)

@@ -3,9 +3,12 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
+from typing import ParamSpec
 
 from desktop_app.cli_import import recipe_with_flags
+from desktop_app.cli_reading import Reader
 from desktop_app.importing import Recipe
 from desktop_app.presentation.checklist import verified_sentence
 from desktop_app.presentation.language import _
@@ -27,14 +30,20 @@ from desktop_app.workflows.verification import verify
 from stats_engine.problems import InputError
 from stats_engine.progress import unwatched
 
+Arguments = ParamSpec("Arguments")
 
-def carry_out(args: argparse.Namespace, paint: Painter | None) -> int:
-    """Returns the exit status: 1 for a fault that `verify` found, 2 for bad input. Only a PDF needs `paint`."""
-    try:
-        return _run(args, paint) if args.command == "run" else _verify(args)
-    except InputError as error:
-        print(describe_all(*error.problems, flags=True), file=sys.stderr)
-        return 2
+
+def _refusing(command: Callable[Arguments, int]) -> Callable[Arguments, int]:
+    """Bad input is described, and gives the exit status 2."""
+
+    def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> int:
+        try:
+            return command(*args, **kwargs)
+        except InputError as error:
+            print(describe_all(*error.problems, flags=True), file=sys.stderr)
+            return 2
+
+    return guarded
 
 
 def _check_outputs(args: argparse.Namespace) -> None:
@@ -47,13 +56,15 @@ def _check_outputs(args: argparse.Namespace) -> None:
             raise FileCode.CANNOT_WRITE.error(file=str(path))
 
 
-def _run(args: argparse.Namespace, paint: Painter | None) -> int:
+@_refusing
+def run_protocol(args: argparse.Namespace, read: Reader, paint: Painter | None) -> int:
+    """With `paint`, it also writes the PDF."""
     _check_outputs(args)
     person = args.name or login_name()
     protocol, recipe = read_protocol_file(args.protocol)
     project = Project(args.project, person) if args.project.exists() else None
     recipe = recipe_with_flags(recipe or (saved_recipe(project) if project else Recipe()), args)
-    incoming = check_files(project.history if project else History(), protocol, args.data, recipe, unwatched)
+    incoming = check_files(project.history if project else History(), protocol, args.data, read(recipe), unwatched)
     for notice in incoming.checked.dataset.info.notices:
         print(describe(notice, flags=True), file=sys.stderr)
 
@@ -78,7 +89,9 @@ def _run(args: argparse.Namespace, paint: Painter | None) -> int:
     return 0
 
 
-def _verify(args: argparse.Namespace) -> int:
+@_refusing
+def verify_project(args: argparse.Namespace) -> int:
+    """Returns 1 if it finds a fault."""
     receipt = Path(args.receipt) if args.receipt and Path(args.receipt).is_file() else args.receipt
     found = verify(Project(args.project, login_name()), unwatched, receipt)
     if not found.faults:

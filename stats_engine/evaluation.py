@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, product
+from itertools import chain, groupby, product
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -59,6 +59,10 @@ class _Finding:
     tested: Assessment | None = None
     summary: RunSummary | None = None
     diagnostic: Diagnostic | None = None
+
+
+def _system_and_column(finding: _Finding) -> tuple[str | None, str]:
+    return finding.result.system, finding.result.group.column if finding.result.group else ""
 
 
 def _curve(score: Score, system: str | None) -> tuple[object, ...]:
@@ -152,9 +156,14 @@ class _RunEvaluation:
             return self._findings(scores, uncut, _Cell(cohort, group, group.levels[place]))
 
         tasks = list(product(self._study.systems, places))
-        done = each(work, tasks) if len(outcomes.cell) > ROWS_FOR_THREADS else list(map(work, tasks))
-        levels: dict[tuple[str, str | None, str], dict[str, Uncertainty | None]] = {}
-        for finding in chain.from_iterable(done):
+        done = each(work, tasks) if len(outcomes.cell) > ROWS_FOR_THREADS else map(work, tasks)
+        for _, findings in groupby(chain.from_iterable(done), _system_and_column):
+            self._record(list(findings))
+
+    def _record(self, findings: list[_Finding]) -> None:
+        """Those of one system, overall or in the groups of one column."""
+        levels: dict[str, dict[str, Uncertainty | None]] = {}
+        for finding in findings:
             result = finding.result
             self._scores.append(result)
             self._summaries += filter(None, [finding.summary])
@@ -162,13 +171,11 @@ class _RunEvaluation:
             if finding.tested:
                 self._tested[result.score][result.system] = finding.tested
             if result.group:
-                levels.setdefault((result.score, result.system, result.group.column), {})[result.group.level] = (
-                    finding.found
-                )
-        alpha, run = self._bench.alpha, self._study.run
+                levels.setdefault(result.score, {})[result.group.level] = finding.found
+        (system, column), alpha = _system_and_column(findings[0]), self._bench.alpha
         self._worst += [
-            worst_group(found, self._protocol.score(score), alpha, column=column, system=system, run=run)
-            for (score, system, column), found in levels.items()
+            worst_group(found, self._protocol.score(name), alpha, column=column, system=system, run=self._study.run)
+            for name, found in levels.items()
         ]
 
     def _per_rater(self, hypothesis: Hypothesis) -> list[RaterComparison]:

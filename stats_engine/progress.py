@@ -36,6 +36,8 @@ class Meter:
         self._steps = steps
 
     def tick(self, share_of_step: float = 0.0) -> None:
+        if self._progress is unwatched:
+            return
         with self._turn:
             self._share = min(1.0, max(self._share, (self._done + share_of_step) / self._steps))
             self._progress(self._share)

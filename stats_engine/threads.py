@@ -1,14 +1,13 @@
 """Work on several cores. numpy and Arrow let go of the interpreter while they compute, so threads are enough."""
 
-import functools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from contextvars import copy_context
 from operator import length_hint
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from stats_engine.progress import Progress, unwatched
 
@@ -17,12 +16,17 @@ Made = TypeVar("Made")
 CORES = min(4, os.cpu_count() or 1)
 
 
-class cached_property(functools.cached_property[Made]):
-    """Without the lock of Python 3.11, which all instances share, and which so lets one thread work at a time."""
+class cached_property(Generic[Made]):
+    """As in functools, without the lock of Python 3.11 that makes all instances wait for each other."""
 
-    def __init__(self, func: Callable[[Any], Made]) -> None:
-        super().__init__(func)
-        self.lock = nullcontext()
+    def __init__(self, compute: Callable[[Any], Made]) -> None:
+        self._compute, self._name = compute, compute.__name__
+
+    def __get__(self, instance: object, owner: type | None = None) -> Made:
+        if instance is None:
+            return cast(Made, self)
+        value = instance.__dict__[self._name] = self._compute(instance)
+        return value
 
 
 def each(work: Callable[[Item], Made], items: Iterable[Item], progress: Progress = unwatched) -> list[Made]:

@@ -189,7 +189,10 @@ def _read_regular(
                 ),
                 pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, TEXT), null_values=[""], strings_can_be_null=True
+                    column_types=dict.fromkeys(names, TEXT),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                    check_utf8=False,
                 ),
             )
             columns = gathered(batches, path.stat().st_size // _BLOCK + 1, stage(progress, 0, 0.8))

@@ -192,9 +192,12 @@ def gathered(batches: Iterable[pa.RecordBatch], expected: int, progress: Progres
             yield batch
 
     def shrunk(batch: pa.RecordBatch) -> list[Any]:
-        return [
-            part.dictionary_encode() if wanted else part for part, wanted in zip(batch.columns, encode, strict=True)
+        parts = [
+            pc.dictionary_encode(part) if wanted else part for part, wanted in zip(batch.columns, encode, strict=True)
         ]
+        for part, encoded in zip(parts, encode, strict=True):
+            (part.dictionary if encoded else part).validate(full=True)
+        return parts
 
     return [Cells(pa.chunked_array(parts)) for parts in zip(*each(shrunk, reported()), strict=True)]
 

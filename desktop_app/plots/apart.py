@@ -5,6 +5,8 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import ForkingPickler
+from types import NoneType
 from typing import TYPE_CHECKING
 
 from desktop_app.loading import loading_libraries
@@ -40,6 +42,10 @@ def painter_apart() -> Iterator[Callable[["Plot"], bytes]]:
     theirs.close()
 
     def paint(plot: "Plot") -> bytes:
+        from desktop_app.presentation.document import Target
+
+        # A painted plot answers no click. Leaving out what its points stand for spares the painter the engine's types.
+        ForkingPickler.register(Target, lambda _target: (NoneType, ()))
         ours.send(plot)
         return bytes(ours.recv())
 

@@ -2,9 +2,10 @@
 
 import textwrap
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from stats_engine.results import GroupLevel
+if TYPE_CHECKING:
+    from stats_engine.results import GroupLevel
 
 Tone = Literal["good", "warning", "error", "info"]
 
@@ -16,7 +17,7 @@ class Target:
     score: str
     system: str | None = None
     baseline: str | None = None
-    group: GroupLevel | None = None
+    group: "GroupLevel | None" = None
     run: str | None = None
 
 

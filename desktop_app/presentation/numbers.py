@@ -4,12 +4,15 @@ import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal, InvalidOperation
+from typing import TYPE_CHECKING
 
 from babel.lists import format_list
 from babel.numbers import format_decimal, get_group_symbol
 
 from desktop_app.presentation.language import LOCALES, _, current_language
-from stats_engine.results import Interval
+
+if TYPE_CHECKING:
+    from stats_engine.results import Interval
 
 
 def locale() -> str:
@@ -39,16 +42,19 @@ def fixed(number: float, decimals: int, *, signed: bool = False) -> str:
     return ("−" if rounded < 0 else "+" if signed and rounded else "") + text
 
 
-def precision(interval: Interval) -> int:
+def precision(interval: "Interval") -> int:
     """The decimals that show two digits of an interval's half-width, or three of a number that has no interval."""
-    ends = [end for end in (interval.low, interval.estimate, interval.high) if end is not None]
+    return _decimals([end for end in (interval.low, interval.estimate, interval.high) if end is not None])
+
+
+def _decimals(ends: list[float]) -> int:
     if not ends or not (size := (max(ends) - min(ends)) / 2 or abs(ends[0]) / 10):
         return 0
     return min(12, max(0, 1 - math.floor(math.log10(size))))
 
 
 def rough(number: float) -> str:
-    return fixed(number, precision(Interval(estimate=number)))
+    return fixed(number, _decimals([number]))
 
 
 def threshold(value: float) -> str:
@@ -75,11 +81,11 @@ def p_value(p: float, alpha: float = 0.05) -> str:
     return fixed(p, next((decimals for decimals in range(3, 7) if round(p, decimals) != round(alpha, 9)), 3))
 
 
-def estimate(interval: Interval, *, signed: bool = False, as_percent: bool = False) -> str:
+def estimate(interval: "Interval", *, signed: bool = False, as_percent: bool = False) -> str:
     return _number(interval.estimate, interval, signed, as_percent) or _("Not estimable")
 
 
-def ends(interval: Interval, *, signed: bool = False, as_percent: bool = False) -> str:
+def ends(interval: "Interval", *, signed: bool = False, as_percent: bool = False) -> str:
     low, high = (_number(end, interval, signed, as_percent) for end in (interval.low, interval.high))
     if low and high:
         return _("{low} to {high}").format(low=low, high=high)
@@ -88,12 +94,12 @@ def ends(interval: Interval, *, signed: bool = False, as_percent: bool = False) 
     return "" if interval.estimate is None else _("unbounded")
 
 
-def with_ends(interval: Interval, *, signed: bool = False, as_percent: bool = False) -> str:
+def with_ends(interval: "Interval", *, signed: bool = False, as_percent: bool = False) -> str:
     centre, around = (part(interval, signed=signed, as_percent=as_percent) for part in (estimate, ends))
     return f"{centre} ({around})" if around else centre
 
 
-def _number(number: float | None, interval: Interval, signed: bool, as_percent: bool) -> str:
+def _number(number: float | None, interval: "Interval", signed: bool, as_percent: bool) -> str:
     if number is None:
         return ""
     if as_percent:

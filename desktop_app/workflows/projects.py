@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from desktop_app.importing import Recipe
+from desktop_app.importing import Recipe, read_dataset
 from desktop_app.presentation.language import _
 from desktop_app.presentation.templates import TEMPLATES, reworded
 from desktop_app.project import database
@@ -87,7 +87,7 @@ def start_example(template: str, person: str, progress: Progress) -> Resumed:
         step = stage(progress, done / len(files), (done + 1) / len(files))
         if (amended := path.with_suffix(".toml")).exists():
             protocol = _example_protocol(amended)
-        incoming = check_files(project.history, protocol, [path], Recipe(), stage(step, 0, 0.5))
+        incoming = check_files(project.history, protocol, [path], read_dataset([path], Recipe()), stage(step, 0, 0.5))
         run(project, incoming, Declared(), stage(step, 0.5, 1), _("The set of prompts changed"))
     return resume(project, "runs")
 

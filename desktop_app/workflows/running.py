@@ -1,11 +1,11 @@
 """The whole path in one step: what `lacre run` does, and what dropping the week's file on a project does."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from desktop_app.importing import Recipe, read_dataset, typed_frame
+from desktop_app.importing import Dataset, read_dataset, typed_frame
 from desktop_app.project import tables
 from desktop_app.project.codes import StepCode
 from desktop_app.project.findings import Findings
@@ -17,6 +17,7 @@ from desktop_app.workflows.freezing import freeze
 from desktop_app.workflows.opening import Declared, open_test
 from stats_engine import Protocol, column_uses
 from stats_engine.progress import Progress, stage
+from stats_engine.threads import meanwhile
 
 
 @dataclass(frozen=True)
@@ -29,15 +30,13 @@ class Incoming:
 
 
 def check_files(
-    history: History, protocol: Protocol, paths: Sequence[Path], recipe: Recipe, progress: Progress
+    history: History, protocol: Protocol, paths: Sequence[Path], dataset: Dataset, progress: Progress
 ) -> Incoming:
-    """Reads and checks files without touching a project, so bad input leaves nothing behind."""
-    dataset = read_dataset(paths, recipe, stage(progress, 0, 0.6))
-    with ThreadPoolExecutor(1) as other_core:
-        blocks = other_core.submit(tables.encode, dataset.table, stage(progress, 0.7, 0.7))
-        frame = typed_frame(dataset, column_uses(protocol), stage(progress, 0.6, 0.8))
-        checked = check_table(history, protocol, dataset, frame, stage(progress, 0.8, 1))
-        return Incoming(paths, checked, blocks.result())
+    """Checks what was read from files without touching a project, so bad input leaves nothing behind."""
+    with meanwhile(partial(tables.encode, dataset.table, stage(progress, 0.3, 0.3))) as encoded:
+        frame = typed_frame(dataset, column_uses(protocol), stage(progress, 0, 0.3))
+        checked = check_table(history, protocol, dataset, frame, stage(progress, 0.3, 1))
+    return Incoming(paths, checked, encoded[0])
 
 
 def run(
@@ -57,5 +56,6 @@ def add_run(project: Project, paths: Sequence[Path], progress: Progress) -> Find
     """Logs new files under the frozen protocol and the saved import steps."""
     if (protocol := project.history.protocol) is None:
         raise StepCode.NOT_FROZEN_YET.error()
-    incoming = check_files(project.history, protocol, paths, saved_recipe(project), stage(progress, 0, 0.4))
+    dataset = read_dataset(paths, saved_recipe(project), stage(progress, 0, 0.25))
+    incoming = check_files(project.history, protocol, paths, dataset, stage(progress, 0.25, 0.4))
     return run(project, incoming, Declared(), stage(progress, 0.4, 1))

@@ -137,7 +137,7 @@ class Fit:
 
     @cached_property
     def estimate(self) -> float:
-        estimate = float(self.seed_scores.sum()) / len(self.seeds)
+        estimate = self.parts[0].statistic.estimate if len(self.parts) == 1 else float(self.seed_scores.mean())
         low, high = self.limits
         near = ROUNDING * (high - low) if high < math.inf else 0
         return next((limit for limit in self.limits if abs(estimate - limit) <= near), estimate)
@@ -174,8 +174,7 @@ class Fit:
 
     def seed_terms(self, slope: float = 1.0) -> tuple[tuple[float, float], ...]:
         """What the seeds add to the variance of something that moves `slope` times as far as the score."""
-        seeds = len(self.seeds)
-        if seeds < SEEDS_FOR_INFERENCE:
+        if (seeds := len(self.seeds)) < SEEDS_FOR_INFERENCE:
             return ()
         spread = float(self.seed_scores.std(ddof=1))
         return (((slope * spread) ** 2 / seeds if spread > ROUNDING * abs(self.estimate) else 0.0, seeds - 1.0),)

@@ -21,6 +21,7 @@ WORKING_CELLS = 1 << 19
 """The size of the arrays in inner loops: large enough to hide Python's overhead, small enough for the cache."""
 KEPT_CELLS = 1 << 24
 COLUMNS = 64
+_DRAWN_AT_ONCE = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,9 @@ class Block:
         rows = sums.shape[0]
         together = min(self.turns, 4 * WORKING_CELLS // (rows * max(self.counts.shape)), 128 // rows)
         if together < 2 or not isinstance(sums, np.ndarray):
-            for weights in self.weights(2 * max(COLUMNS // 2, WORKING_CELLS // 32 // rows)):
-                yield sums @ weights
+            few = isinstance(sums, np.ndarray) and rows <= 2  # These are quicker one by one.
+            for weights in self.weights(2 * max(COLUMNS // 2, WORKING_CELLS // (16 if few else 32) // rows)):
+                yield (sums[:, None] @ weights)[:, 0] if few else sums @ weights
             return
         # A product with two or three rows wastes the processor, so several turns of the sums are stacked into one.
         stacked = np.zeros((rows, together, self.clusters + together - 1))
@@ -92,15 +94,16 @@ class Resampler:
 
     def _draw(self, clusters: int, columns: int, turns: int, number: int) -> Block:
         stream = self.stream(1, clusters, number)
-        counts = np.empty((clusters + turns - 1, columns))
+        counts = np.zeros((clusters + turns - 1, columns))
         step = max(1, WORKING_CELLS // clusters)
         for start in range(0, columns, step):
-            width = min(step, columns - start)
-            drawn = stream.integers(0, clusters, (clusters, width))
-            drawn *= width
-            drawn += np.arange(width)
-            tally = np.bincount(drawn.ravel(), minlength=clusters * width)
-            counts[:clusters, start : start + width] = tally.reshape(clusters, width)
+            own = np.arange(start, min(start + step, columns))
+            height = max(1, _DRAWN_AT_ONCE // len(own))
+            for done in range(0, clusters, height):
+                cells = stream.integers(0, clusters, (min(height, clusters - done), len(own)))
+                cells *= columns
+                cells += own
+                np.add.at(counts.ravel(), cells.ravel(), 1.0)
             self.meter.tick()
         counts[clusters:] = counts[: turns - 1]
         return Block(counts, turns)
