@@ -1,4 +1,4 @@
-"""Loading the heavy libraries quickly."""
+"""Setting up the process, and loading the heavy libraries quickly."""
 
 import ctypes
 import gc
@@ -14,7 +14,8 @@ _GLIBC_HEAP = {-1: 256 << 20, -3: 32 << 20, -8: 1}
 def tune_process() -> None:
     """To be called before numpy loads."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The engine uses no more, and idle ones spin at the start.
-    sys.setswitchinterval(float(os.environ.get("SW", 0.0005)))
+    # A thread takes the interpreter lock for every cell that it paints or array that it fills, and must not wait 5 ms.
+    sys.setswitchinterval(0.0002)
     # Fresh pages from the system cost more than most sums on them, so Arrow, numpy and all threads reuse one heap.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

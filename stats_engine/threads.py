@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from operator import length_hint
 from typing import Any, Generic, TypeVar, cast
 
@@ -13,7 +13,9 @@ from stats_engine.progress import Progress, unwatched
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
-CORES = min(4, os.cpu_count() or 1)
+MOST_CORES = 4
+CORES = min(MOST_CORES, os.cpu_count() or 1)
+_shared_out: ContextVar[bool] = ContextVar("shared_out", default=False)
 
 
 class cached_property(Generic[Made]):
@@ -33,8 +35,17 @@ def each(work: Callable[[Item], Made], items: Iterable[Item], progress: Progress
     """The work's results in the order of the items.
 
     A list's progress is reported from the calling thread. A stream is drawn only a few items ahead of the work.
+    Work that is itself one of several items takes its own items one by one, since the cores are busy.
     """
-    pool, count = ThreadPoolExecutor(CORES), length_hint(items)
+    count = length_hint(items)
+    if count == 1 or _shared_out.get():
+        return list(map(work, items))
+
+    def one(item: Item) -> Made:
+        _shared_out.set(True)
+        return work(item)
+
+    pool = ThreadPoolExecutor(CORES)
     made: list[Made] = []
     begun: deque[Future[Made]] = deque()
 
@@ -46,7 +57,7 @@ def each(work: Callable[[Item], Made], items: Iterable[Item], progress: Progress
 
     try:
         for item in items:
-            begun.append(pool.submit(copy_context().run, work, item))
+            begun.append(pool.submit(copy_context().run, one, item))
             collect(leaving=count or CORES)
         collect(leaving=0)
         return made

@@ -1,7 +1,6 @@
 """The one job runner. Every use case runs on its single thread, so one thread writes to SQLite."""
 
 import gc
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -35,8 +34,6 @@ class JobRunner(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, "lacre-jobs")
-        # The GUI thread takes the interpreter lock for every cell that it paints, and must not wait 5 ms each time.
-        sys.setswitchinterval(0.0005)
         self._jobs: list[Job] = []
         # Python collects cycles on whichever thread allocates, and a widget must not be destroyed on the worker's.
         # So while there are jobs, only this timer collects.

@@ -47,7 +47,7 @@ def permutation_p(
         scores = np.sum([weight * np.concatenate(list(one(block))) for weight, one in replicators], axis=0)
         yield gain(*np.split(scores, 2))
 
-    found = resampler.replicate(gains, _swaps(clusters, resampler))
+    found = resampler.replicate(gains, _swaps(clusters, resampler), 4 * clusters)
     found = np.abs(found) if two_sided else found
     # An arrangement in which the score is undefined counts against the claim.
     smaller = found < found[0] - 1e-9 * np.nanmax(np.abs(found))

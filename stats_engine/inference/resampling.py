@@ -15,6 +15,7 @@ from scipy.sparse import csr_array
 
 from stats_engine.arrays import Floats, Ints
 from stats_engine.progress import Meter
+from stats_engine.threads import MOST_CORES, each
 
 Matrix = Floats | csr_array
 WORKING_CELLS = 1 << 19
@@ -22,6 +23,7 @@ WORKING_CELLS = 1 << 19
 KEPT_CELLS = 1 << 24
 COLUMNS = 64
 _DRAWN_AT_ONCE = 1 << 14
+_WEIGHTS_FOR_THREADS = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,13 @@ class Block:
     @property
     def clusters(self) -> int:
         return len(self.counts) - self.turns + 1
+
+    def parts(self, most: int) -> Iterator["Block"]:
+        """The same replicates in the same order, in blocks of fewer turns."""
+        step = math.ceil(self.turns / most)
+        for start in range(0, self.turns, step):
+            turns = min(step, self.turns - start)
+            yield Block(self.counts[start : start + self.clusters + turns - 1], turns)
 
     def weights(self, most_columns: int) -> Iterator[Floats]:
         """(clusters, replicates) matrices, in the order of the replicates."""
@@ -127,14 +136,25 @@ class Resampler:
                 self._kept[clusters] = list(blocks)
             return iter(self._kept[clusters])
 
-    def replicate(self, replicator: Replicator, blocks: Iterator[Block]) -> Floats:
-        pieces, done = [], 0
-        for block in blocks:
+    def replicate(self, replicator: Replicator, blocks: Iterator[Block], weights: int) -> Floats:
+        """`weights` is the number in each replicate. Large jobs are cut in the same places however many cores work."""
+        done = 0
+
+        def work(block: Block) -> list[Floats]:
+            nonlocal done
+            pieces = []
             for piece in replicator(block):
                 pieces.append(piece)
                 done += len(piece)
                 self.meter.tick(min(1.0, done / self.resamples))
+            return pieces
+
+        if weights * self.resamples > _WEIGHTS_FOR_THREADS:
+            parts = each(work, (part for block in blocks for part in block.parts(MOST_CORES)))
+        else:
+            parts = list(map(work, blocks))
+        pieces = [piece for part in parts for piece in part]
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
     def bootstrap(self, replicator: Replicator, clusters: int) -> Floats:
-        return self.replicate(replicator, self.blocks(clusters))[: self.resamples]
+        return self.replicate(replicator, self.blocks(clusters), clusters)[: self.resamples]

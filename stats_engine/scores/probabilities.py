@@ -13,7 +13,7 @@ from stats_engine.protocol.model import Score
 from stats_engine.scores.classification import PAIR, RATE
 from stats_engine.scores.kind import NOT_NEGATIVE, SHARE, Kind, average, averaging
 from stats_engine.scores.statistic import Sample, Statistic, Sums
-from stats_engine.threads import cached_property
+from stats_engine.threads import cached_property, each
 
 SUREST = 1e-15
 """A probability of 0 for what happened counts as this, or log loss would be infinite."""
@@ -116,10 +116,13 @@ class Auc(Ranked):
         resampler.meter.tick()
         table, across = np.empty((clusters, clusters)), positives.T
         width = 2 * max(4, WORKING_CELLS // 8 // steps)
-        for start in range(0, clusters, width):
+
+        def fill(start: int) -> None:
             beaten = accumulate(negatives[:, start : start + width].toarray(order="C"))
             table[:, start : start + width] = across @ beaten
             resampler.meter.tick()
+
+        each(fill, range(0, clusters, width))
         return table
 
     def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:

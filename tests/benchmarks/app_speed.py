@@ -144,6 +144,9 @@ def launch(folder, _args):
 def window(folder, _args):
     """The longest gap between the ticks of a 5 ms timer during each step, and how soon Cancel takes effect."""
     sys.path.insert(0, str(ROOT))
+    from desktop_app.loading import tune_process
+
+    tune_process()
     import pytest
     from PySide6.QtCore import Qt, QTimer
     from PySide6.QtWidgets import QApplication, QTableView
