@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtWidgets import QApplication
 
 from desktop_app.plots.drawing import draw, natural_size
-from desktop_app.plots.fonts import load_fonts
+from desktop_app.plots.fonts import inter, load_fonts
 from desktop_app.presentation.colours import LIGHT
 from desktop_app.presentation.document import Plot
 
@@ -19,6 +19,7 @@ def start_without_display() -> None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QApplication([])
     load_fonts()
+    QApplication.setFont(inter())  # As in the window. Legends take this font.
 
 
 def _paint(plot: Plot, device: QPaintDevice) -> None:

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stats_engine import Protocol
-from stats_engine.arrays import Ints, occurs, opens_run
+from stats_engine.arrays import Bools, Ints, occurs, opens_run
 
 Hashes = NDArray[np.uint64]
 EMPTY = np.uint64(0)
@@ -48,7 +48,7 @@ class RowHashes:
     def __len__(self) -> int:
         return len(self.table if self.codes is None else self.codes)
 
-    def __getitem__(self, rows: Ints | slice) -> Hashes:
+    def __getitem__(self, rows: Ints | Bools | slice) -> Hashes:
         return self.table[rows] if self.codes is None else self.table.take(self.codes[rows])
 
     @property

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, QTimer, Signal
@@ -40,7 +41,7 @@ class JobRunner(QObject):
         self._collector = QTimer(self, interval=250)
         self._collector.timeout.connect(lambda: gc.collect(1))
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
-        self._asked.connect(self._answer, Qt.ConnectionType.QueuedConnection)
+        self._asked.connect(self._answer_soon, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
@@ -89,6 +90,10 @@ class JobRunner(QObject):
         answer: Future[T] = Future()
         self._asked.emit(call, answer)
         return answer.result()
+
+    def _answer_soon(self, call: Callable[[], object], answer: Future[object]) -> None:
+        """Through a timer, or Qt could take two calls in a row before it next looks at the mouse."""
+        QTimer.singleShot(1, self, partial(self._answer, call, answer))
 
     def _answer(self, call: Callable[[], object], answer: Future[object]) -> None:
         try:

@@ -46,7 +46,7 @@ def look_behind(project: Project, findings: Findings, target: Target, progress: 
     """The clusters and rows behind one number. Viewing them is no opening."""
     logged = logged_runs(findings.history).get(target.run or "")
     protocol = logged[0].protocol if logged else findings.protocol
-    entry, frame = _frame(project, replace(findings, protocol=protocol), target.run, progress)
+    entry, frame = _frame(project, replace(findings, protocol=protocol), target.run, stage(progress, 0, 0.3))
     breakdown = explain(
         frame,
         protocol,
@@ -57,6 +57,7 @@ def look_behind(project: Project, findings: Findings, target: Target, progress: 
         group=target.group,
         run=target.run,
         split=findings.split,
+        progress=stage(progress, 0.3, 1),
     )
     dataset, draft = project.dataset(entry), protocol.to_dict()
     rows, disagreeing = (seal.opened_rows(dataset, draft, r) for r in (breakdown.rows, breakdown.disagreeing_rows))

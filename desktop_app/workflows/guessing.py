@@ -17,6 +17,7 @@ from desktop_app.presentation.language import _
 from desktop_app.presentation.vocabulary import is_called, noun_of, words_of
 from desktop_app.project.seal import Draft
 from desktop_app.project.store import Project
+from stats_engine import arrays
 from stats_engine.columns import natural_key
 from stats_engine.problems import InputError
 
@@ -32,11 +33,10 @@ def distinct(project: Project, columns: list[str]) -> int:
 
 
 def combinations(frame: pd.DataFrame, columns: list[str]) -> int:
-    codes = np.zeros(len(frame), np.int64)
-    for column in columns:
-        coded = frame[column].cat
-        codes = pd.factorize(codes * (len(coded.categories) + 1) + coded.codes.to_numpy())[0]
-    return int(codes.max(initial=-1)) + 1
+    coded = (pd.Categorical(frame[column]) for column in columns)
+    return len(
+        arrays.distinct(arrays.joint_key(((one.codes + 1, len(one.categories) + 1) for one in coded), len(frame)))
+    )
 
 
 def wide_columns(info: DatasetInfo) -> WideToLong | None:

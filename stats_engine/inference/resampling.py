@@ -23,7 +23,7 @@ WORKING_CELLS = 1 << 19
 KEPT_CELLS = 1 << 24
 COLUMNS = 64
 _DRAWN_AT_ONCE = 1 << 14
-_WEIGHTS_FOR_THREADS = 1 << 22
+WEIGHTS_FOR_THREADS = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Block:
         if together < 2 or not isinstance(sums, np.ndarray):
             few = isinstance(sums, np.ndarray) and rows <= 2  # These are quicker one by one.
             for weights in self.weights(2 * max(COLUMNS // 2, WORKING_CELLS // (16 if few else 32) // rows)):
-                yield (sums[:, None] @ weights)[:, 0] if few else sums @ weights
+                yield (np.asarray(sums)[:, None] @ weights)[:, 0] if few else sums @ weights
             return
         # A product with two or three rows wastes the processor, so several turns of the sums are stacked into one.
         stacked = np.zeros((rows, together, self.clusters + together - 1))
@@ -149,7 +149,7 @@ class Resampler:
                 self.meter.tick(min(1.0, done / self.resamples))
             return pieces
 
-        if weights * self.resamples > _WEIGHTS_FOR_THREADS:
+        if weights * self.resamples > WEIGHTS_FOR_THREADS:
             parts = each(work, (part for block in blocks for part in block.parts(MOST_CORES)))
         else:
             parts = list(map(work, blocks))

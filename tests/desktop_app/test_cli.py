@@ -74,6 +74,19 @@ def test_an_export_that_cannot_be_written_costs_no_opening(bench, target):
     assert not bench.project.exists()
 
 
+def test_a_later_file_is_read_as_the_project_has_learnt(bench):
+    rows = table().astype({"probability": object})
+    rows.loc[rows.index[-1], "probability"] = "DNF"
+    first = bench.run(rows, None, "--missing", "DNF")
+    assert bench.run(rows, name="again.csv")["scores"] == first["scores"]
+
+
+def test_a_faulty_protocol_is_named_before_faulty_data(bench, lacre):
+    (bench.folder / "protocol.toml").write_text("title = ")
+    status, _, messages = lacre("run", bench.folder / "protocol.toml", "absent.csv", "--project", bench.project)
+    assert (status, "protocol.toml" in messages, "absent.csv" in messages) == (2, True, False)
+
+
 def test_the_record_names_the_person_and_the_reason(bench):
     bench.run(None, None, "--name", "The analyst")
     bench.run(None, protocol(title="Renamed"), "--reason", "Typo", "--name", "The analyst")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn import metrics
+from sklearn.metrics import roc_auc_score
 
 from desktop_app.presentation.problems import describe
 from stats_engine import Assumptions, GroupLevel, choose_thresholds, evaluate, explain, pilot_assumptions, plan
@@ -241,6 +242,18 @@ def test_a_breakdown_gives_each_clusters_own_score(kind):
         own.groupby("athlete").height.agg(kind).to_dict()
     )
     assert sum(cluster.units for cluster in found.clusters) == len(own) - 1
+
+
+@pytest.mark.parametrize("decimals", [1, 9])
+def test_a_breakdown_gives_each_clusters_own_auc(decimals):
+    table = study(size=30).round({"probability": decimals})
+    table.loc[table.athlete == "A3", "label"] = 1
+    found = explain(table, protocol("auc", columns={"weight": "weight"}), thresholds=(), score="auc")
+    expected = {
+        athlete: None if athlete == "A3" else roc_auc_score(own.label, own.probability, sample_weight=own.weight)
+        for athlete, own in table.groupby("athlete")
+    }
+    assert {cluster.label: cluster.estimate for cluster in found.clusters} == pytest.approx(expected)
 
 
 def test_a_paired_breakdown_ranks_clusters_and_finds_disagreements():

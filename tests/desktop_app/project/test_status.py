@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from desktop_app.importing import Recipe
 from desktop_app.presentation.report import report_document
 from desktop_app.presentation.verdicts import status_sentence
 from desktop_app.project.findings import stored_findings
@@ -265,6 +266,21 @@ def test_cancel_does_not_take_an_opening_back_and_the_retry_is_a_repeat(bench):
         open_test(project, checked, Declared(), cancel_once_opened)
     assert [opening.computed for opening in Project(bench.project, "me").history.openings] == [None]
     assert bench.status() == REPEAT
+
+
+def test_a_check_is_kept_only_while_its_data_protocol_and_thresholds_stand(bench):
+    project, plan = imported(bench, table()), Protocol.from_dict(PROTOCOL)
+    first = check_project(project, plan)
+    freeze(project, plan, first, unseen=True)
+    assert check_project(project, plan) is first
+    assert check_project(project, plan, split="calibration").census.clusters == 6
+
+    table(2, athletes=30).to_csv(bench.folder / "more.csv", index=False)
+    import_files(project, [bench.folder / "more.csv"], Recipe(), unwatched)
+    later = check_project(project, plan)
+    assert (later.census.clusters, later.thresholds) == (24, first.thresholds)
+    freeze(project, Protocol.from_dict(fixed_at(0.5)), None, unseen=True, reason="Simpler")
+    assert check_project(project, plan).thresholds != first.thresholds
 
 
 def test_monitored_data_cannot_become_confirmatory(bench):

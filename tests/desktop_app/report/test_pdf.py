@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
-from desktop_app.plots.output import as_pdf
+from desktop_app.plots.output import as_pdf, start_without_display
 from desktop_app.presentation.templates import TEMPLATES
 from desktop_app.project.findings import stored_findings
 from desktop_app.project.store import Project
@@ -105,9 +105,22 @@ def test_the_report_is_vector_navigable_and_the_same_every_time(bench):
         assert f"Page {number} of {len(report.pages)}" in page.extract_text()
     assert "no difference" in text_of(bench.folder / "a.pdf"), "a plot's text can be selected"
 
+    start_without_display()
     findings = stored_findings(Project(bench.project, "me"))
     export_pdf(findings, bench.folder / "b.pdf", ReportSettings("en", "us-letter"), as_pdf, unwatched)
     assert (bench.folder / "b.pdf").read_bytes() == (bench.folder / "a.pdf").read_bytes()
+
+
+def test_each_plot_is_its_own_and_in_the_bundled_font(bench):
+    bench.run(None, None, "--pdf", bench.folder / "a.pdf")
+    forms = [
+        form.get_object()
+        for page in PdfReader(bench.folder / "a.pdf").pages
+        for form in page["/Resources"].get("/XObject", {}).values()
+    ]
+    assert len({form.get_data() for form in forms}) == len(forms) > 4
+    fonts = {font.get_object()["/BaseFont"] for form in forms for font in form["/Resources"]["/Font"].values()}
+    assert all("Inter" in font for font in fonts)
 
 
 def test_users_text_comes_out_as_typed(bench):

@@ -1,0 +1,57 @@
+"""Files long enough to be read in pieces, in which something changes far down."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from desktop_app.importing import cells, typed_frame
+from desktop_app.project import tables
+from desktop_app.project.store import Project
+from stats_engine.progress import unwatched
+
+ROWS = 300_000
+USES = {"athlete": "identifier", "frame": "identifier", "call": "label", "height": "number", "chance": "number"}
+
+
+@pytest.fixture(scope="module")
+def text():
+    """`frame` repeats itself only at the top, and `chance` never does."""
+    rng, row = np.random.default_rng(0), np.arange(ROWS)
+    columns = {
+        "athlete": np.char.add("A", (row // 1000).astype(str)),
+        "frame": np.where(row < 100_000, row % 7, row),
+        "call": rng.choice(["valid", "foul", ""], ROWS),
+        "height": np.where(row % 11, rng.normal(40, 5, ROWS).round(1), np.nan),
+        "chance": rng.random(ROWS),
+    }
+    return pd.DataFrame(columns).to_csv(index=False)
+
+
+def test_it_reads_as_pandas_does_and_comes_back_whole_from_a_project(desk, text):
+    dataset = desk.read(text)
+    Project.create(desk.folder / "study.lacre", "me").add_dataset(dataset, tables.encode(dataset.table, unwatched))
+    reopened = Project(desk.folder / "study.lacre", "me").dataset()
+    expected = pd.read_csv(io.StringIO(text), dtype={"frame": str})
+    for one in (dataset, reopened):
+        found = typed_frame(one, USES).astype(expected.dtypes.to_dict())
+        pd.testing.assert_frame_equal(found, expected, check_exact=True)
+        assert cells(one, "athlete", 249_999, 250_001) == [("A249", "A249"), ("A250", "A250")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_the_only_accent_is_on_the_last_line(desk, text, encoding):
+    dataset = desk.read(f"{text}Muñoz,1,foul,40.5,0.5\n".encode(encoding))
+    assert cells(dataset, "athlete", ROWS, ROWS + 1) == [("Muñoz", "Muñoz")]
+
+
+@pytest.mark.parametrize("line", [b"Mu\xf1oz,1,foul,40.5,0.5\n", b"A1,1,foul,40.5,0.5\xb0\n"])
+def test_a_byte_that_the_encoding_lacks_is_refused(desk, text, line):
+    assert desk.refusal(text.encode() + line, encoding="utf-8").code == "wrong_encoding"
+
+
+def test_text_far_down_a_column_of_numbers_is_named(desk, text):
+    dataset = desk.read(f"{text}A1,1,foul,tall,0.5\n")
+    problem = desk.problem(typed_frame, dataset, USES)
+    assert (problem.code, problem.details["line"]) == ("cell_not_a_number", str(ROWS + 2))
