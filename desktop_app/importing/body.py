@@ -44,7 +44,7 @@ class Body:
     def drop_blank_rows(self) -> None:
         if any(column.filled == len(column) for column in self.raw.columns):
             return
-        blank = positions(reduce(pc.and_, (pc.is_null(column.text) for column in self.raw.columns)))
+        blank = positions(reduce(pc.and_, (column.empty for column in self.raw.columns)))
         self.kept[blank] = False
         # Blank lines after the last row are only the end of the file.
         self.drop(ImportCode.BLANK_ROWS, blank[blank < np.flatnonzero(self.kept).max(initial=-1)])
@@ -81,7 +81,7 @@ class Body:
                 self._settle(chosen, self._judge_totals(column, chosen, first=column is filled[0]), answer)
         # A sum typed below a column often has no label at all.
         rows, first = np.flatnonzero(self.kept), filled[0]
-        if len(rows) > 3 and first.cell(int(rows[-1])) is None and not first.text.take(rows[:-1]).null_count:
+        if len(rows) > 3 and first.cell(int(rows[-1])) is None and not some(first.empty.take(rows[:-1])):
             cells = strings(filter(None, self.rows(rows[-1:])[0][1]))
             self._settle(rows[-1:], "ask" if pc.all(numbers.looks_numeric(cells)).as_py() else "keep", answer)
 
@@ -99,7 +99,7 @@ class Body:
         sample = ordinary[:HEAD_ROWS]
         gaps, worded, among_numbers = np.zeros(len(chosen), bool), False, False
         for column in self.raw.columns:
-            usual, own = column.text.take(sample), column.text.take(chosen)
+            usual, own = column.taking(sample).text, column.taking(chosen).text
             numeric = 2 * len(positions(numbers.looks_numeric(usual))) > len(usual) - usual.null_count
             if column is labelled:
                 among_numbers = numeric or usual.null_count == len(usual)
@@ -107,7 +107,7 @@ class Body:
             if not usual.null_count:
                 gaps |= pc.is_null(own).to_numpy()
             worded |= not numeric and len(positions(whole(own, NO_NUMBER))) + own.null_count < len(own)
-        labels = labelled.text.take(chosen)
+        labels = labelled.taking(chosen).text
         last = chosen[0] > ordinary[-1] and len(pc.unique(labels)) == len(chosen)
         summary = some(whole(labels, _SUMMARY)) or (last and among_numbers)
         if summary and not worded and (gaps.all() or (last and (among_numbers or some(whole(labels, _TOTAL))))):
@@ -116,7 +116,8 @@ class Body:
         return "ask" if suspect else "keep"
 
     def check_short_rows(self, answer: str | None) -> None:
-        short = np.intersect1d(self.raw.lines[self.kept], self.raw.short_lines).tolist() if self.raw.short_lines else []
+        rows = np.searchsorted(self.raw.lines, self.raw.short_lines)
+        short = self.raw.lines[rows[self.kept[rows]]].tolist()
         if short and answer is None:
             raise InputError(at_lines(ImportCode.SHORT_ROWS, self.file, short, answers=("pad",)))
         if short:

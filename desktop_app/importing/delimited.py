@@ -3,8 +3,8 @@
 import codecs
 import csv
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
@@ -12,26 +12,21 @@ from typing import TextIO
 
 import chardet
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 from desktop_app.importing import numbers
 from desktop_app.importing.codes import ImportCode
-from desktop_app.importing.layout import HEAD_ROWS, RawTable, Row, collect, find_header
+from desktop_app.importing.layout import HEAD_ROWS, RawTable, find_header
 from desktop_app.importing.limits import check_size
+from desktop_app.importing.lines import BodyReader, line_ends, records_of
 from desktop_app.importing.recipe import SEPARATORS, Reading
-from desktop_app.importing.text import TEXT, Cells, Positions, clean, gathered, some, strings
+from desktop_app.importing.text import clean, strings
 from stats_engine.problems import Problem
 from stats_engine.progress import Progress, stage
-from stats_engine.threads import each
 
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _ONE_COLUMN = "\x1f"
-_BLOCK = 1 << 21
-_STRETCH = 1 << 20
-
-csv.field_size_limit(1 << 30)
+_BLOCK = 1 << 20
 
 
 @contextmanager
@@ -58,7 +53,7 @@ def _telling_lines(path: Path) -> bytes:
     ASCII reads alike in every encoding, and detecting a whole large file would hold up the window.
     """
     with path.open("rb") as source:
-        stretches = iter(lambda: source.read(_STRETCH) + source.readline(), b"")
+        stretches = iter(lambda: source.read(_BLOCK) + source.readline(), b"")
         return next(stretches, b"") + next((lines for lines in stretches if not lines.isascii()), b"")
 
 
@@ -77,25 +72,18 @@ def read_delimited(path: Path, file: str, reading: Reading, progress: Progress) 
             top[0] = "\n"
         named = reading.separator or (declared[1] if declared else None)
         separator = SEPARATORS.get(named, named) if named else _separator(top)
-        rows = _rows(chain(top, text), separator, file)
-        head = list(islice(rows, HEAD_ROWS))
-        header = find_header(head, file, reading)
-        width, body = len(header.names), head[header.body :]
+        head = list(islice(records_of(chain(top, text), separator, file), HEAD_ROWS + 1))
+        header = find_header(head[:HEAD_ROWS], file, reading)
         raw = RawTable(header.names, [], np.empty(0, np.int64), notices + header.notices, laid_out=True)
         raw.comma_separated = separator == ","
+        if header.body == len(head):
+            return raw
 
-        rest = stage(progress, 0.3, 1)
-        regular = None
-        if len(head) == HEAD_ROWS and body and not any(f'{separator} "' in line for line in top):
-            regular = _read_regular(path, text.encoding, separator, body[0][0], width, rest)
-        if regular is None:
-            size = path.stat().st_size
-
-            def report() -> None:
-                rest(min(1, text.buffer.tell() / size))
-
-            regular = collect(_checked(chain(body, rows), width, file, raw.short_lines, report), file, width)
-        raw.columns, raw.lines = regular
+        text.seek(0)
+        line = head[header.body][0]
+        deque(islice(iter(text.readline, ""), line - 1), maxlen=0)
+        body = BodyReader(text, file, separator, len(header.names), line, raw.short_lines)
+        raw.columns, raw.lines = body.read(path.stat().st_size, stage(progress, 0.3, 1), quickly=len(head) >= HEAD_ROWS)
     return raw
 
 
@@ -105,8 +93,7 @@ def check_line_count(path: Path, file: str, progress: Progress) -> None:
     lines = 0
     with path.open("rb") as source:
         while block := source.read(_BLOCK):
-            line_end = ord("\n" if b"\n" in block else "\r")
-            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == line_end))
+            lines += line_ends(block)
             check_size(file, rows=lines - HEAD_ROWS)
             progress(source.tell() / size)
 
@@ -128,89 +115,3 @@ def _separator(top: list[str]) -> str:
         if pc.all(numbers.looks_numeric(with_comma)).as_py():
             return _ONE_COLUMN
     return best
-
-
-def _rows(lines: Iterable[str], separator: str, file: str) -> Iterator[Row]:
-    """Each record with the line on which it starts. A quote that is never closed would swallow rows, so it stops."""
-    last = ""
-
-    def remembered() -> Iterator[str]:
-        nonlocal last
-        for last in lines:  # noqa: UP028
-            yield last
-
-    reader = csv.reader(remembered(), delimiter=separator, skipinitialspace=True, strict=True)
-    edges = (separator, "\n", "\r")
-    while True:
-        line = reader.line_num + 1
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error:
-            if reader.line_num > line or last.count('"') % 2:
-                raise ImportCode.OPEN_QUOTE.error(file=file, line=str(line)) from None
-            cells = next(csv.reader([last], delimiter=separator, skipinitialspace=True))  # Text after a closing quote.
-        # Two lone quotes, such as ditto marks, make one valid cell of all the rows between them.
-        if reader.line_num > line and any(c.startswith(edges) and c.endswith(separator) and "\n" in c for c in cells):
-            raise ImportCode.OPEN_QUOTE.error(file=file, line=str(line))
-        yield line, cells
-
-
-def _checked(
-    rows: Iterable[Row], width: int, file: str, short_lines: list[int], report: Callable[[], None]
-) -> Iterator[Row]:
-    for count, (line, cells) in enumerate(rows):
-        if len(cells) < width:
-            short_lines.append(line)
-        elif len(cells) > width and "".join(cells[width:]).strip():
-            raise ImportCode.LONG_ROW.error(file=file, line=str(line), cells=len(cells), names=width)
-        if count % 5000 == 0:
-            report()
-        yield line, cells[:width]
-
-
-def _read_regular(
-    path: Path, encoding: str, separator: str, first_line: int, width: int, progress: Progress
-) -> tuple[list[Cells], Positions] | None:
-    """Reads with Arrow a file whose every line is one full row. None for any other, which is read line by line."""
-    if _may_end_inside_quotes(path):
-        return None
-    names = [str(position) for position in range(width)]
-    try:
-        with pa.OSFile(str(path)) as source:
-            batches = pyarrow.csv.open_csv(
-                source,
-                pyarrow.csv.ReadOptions(
-                    column_names=names,
-                    skip_rows=first_line - 1,
-                    block_size=_BLOCK,
-                    encoding="utf8" if _is_utf8(encoding) else encoding,
-                ),
-                pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, TEXT),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                    check_utf8=False,
-                ),
-            )
-            columns = gathered(batches, path.stat().st_size // _BLOCK + 1, stage(progress, 0, 0.8))
-    except (pa.ArrowInvalid, UnicodeError):
-        return None
-    if any(each(_needs_careful_reading, columns, stage(progress, 0.8, 1))):
-        return None
-    return columns, np.arange(first_line, first_line + len(columns[0]))
-
-
-def _may_end_inside_quotes(path: Path) -> bool:
-    """Arrow lets the end of the file close a quote, and so would take half a cell for the whole."""
-    with path.open("rb") as source:
-        source.seek(max(0, path.stat().st_size - _BLOCK))
-        last_line = source.read().rpartition(b"\n")[2].rpartition(b"\r")[2]
-    return last_line.count(b'"') % 2 == 1
-
-
-def _needs_careful_reading(column: Cells) -> bool:
-    """A cell over several lines shifts the line numbers, and Arrow takes a quote after a space for text."""
-    return not column.plain and some(pc.match_substring_regex(column.distinct, r'[\r\n]|^ +"'))

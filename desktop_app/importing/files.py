@@ -143,7 +143,9 @@ def _tidied(raw: RawTable, file: str, sha256: str, reading: Reading, recipe: Rec
     if not body.kept.any():
         raise ImportCode.HEADER_ONLY.error(file=file)
     if not body.kept.all():
-        raw.columns = [Cells(column.text.filter(body.kept)) for column in raw.columns]
+        raw.columns = each(
+            partial(Cells.taking, rows=np.flatnonzero(body.kept)), raw.columns, stage(progress, 0.5, 0.5)
+        )
         raw.lines = raw.lines[body.kept]
 
     names = _distinct_names(raw, file)

@@ -155,23 +155,32 @@ def read_json(path: Path, file: str, reading: Reading, progress: Progress) -> Ra
             yield from filter(None, (first, second))
             yield from values
 
+    def lined_up(record: dict[str, Any], line: int) -> list[str]:
+        cells: dict[int, str] = {}
+        for name, value in _flattened(record):
+            if (place := places.setdefault(name, len(places))) in cells:
+                raise ImportCode.JSON_KEY_TWICE.error(file=file, line=str(line), column=name)
+            if type(value) is _Fraction:
+                fractions.add(place)
+            cells[place] = value if isinstance(value, str) else _CONSTANTS[value]
+        return [cells.get(place, "") for place in range(len(places))]
+
     def rows(text: TextIO) -> Iterator[Row]:
-        previous = 0
+        previous, plain_shape = 0, None
         for count, (line, record) in enumerate(records(text)):
             if not isinstance(record, dict):
                 raise ImportCode.JSON_NOT_RECORDS.error(file=file, line=str(line))
-            cells: dict[int, str] = {}
-            for name, value in _flattened(record):
-                if (place := places.setdefault(name, len(places))) in cells:
-                    raise ImportCode.JSON_KEY_TWICE.error(file=file, line=str(line), column=name)
-                if type(value) is _Fraction:
-                    fractions.add(place)
-                cells[place] = value if isinstance(value, str) else _CONSTANTS[value]
+            cells = list(record.values())
+            # Most records are flat, with the columns and the types of one that came before.
+            if (shape := (*record, *map(type, cells))) != plain_shape:
+                cells = lined_up(record, line)
+                if list(record) == list(places) and all(isinstance(value, str) for value in record.values()):
+                    plain_shape = shape
             if count % 1000 == 0 or len(cells) > 100:
                 check_size(file, columns=len(places))
                 progress(0.05 + 0.95 * min(1, text.buffer.tell() / size))
             previous = max(line, previous + 1)  # Records that share a line are counted instead.
-            yield previous, [cells.get(place, "") for place in range(len(places))]
+            yield previous, cells
 
     try:
         with open_text(path, file, reading, notices) as text:

@@ -74,7 +74,7 @@ def wide_to_long(table: Table, step: WideToLong, recipe: Recipe) -> Table:
     long = kept.taking(pa.array(row)).adding(new_column(step.names_to, names.take(which), recipe))
     for name, group in groups.items():
         gathered = stacked(name, group, recipe)
-        long = long.adding(Column(Cells(gathered.cells.text.take(which * rows + row)), gathered.info))
+        long = long.adding(Column(gathered.cells.taking(which * rows + row), gathered.info))
     return long
 
 

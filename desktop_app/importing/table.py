@@ -10,8 +10,8 @@ from desktop_app.importing.dataset import Dataset, DatasetInfo, Source, require_
 from desktop_app.importing.formats import Column
 from desktop_app.importing.recipe import Recipe
 from desktop_app.importing.spelling import match_heading
-from desktop_app.importing.text import Cells
 from stats_engine.problems import Problem
+from stats_engine.threads import each
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Table:
 
     def taking(self, rows: pa.Array) -> "Table":
         """The rows at these positions. A null position gives an empty row."""
-        columns = tuple(Column(Cells(column.cells.text.take(rows)), column.info) for column in self.columns)
+        columns = tuple(each(lambda column: Column(column.cells.taking(rows), column.info), self.columns))
         return replace(self, columns=columns, origins=self.origins.take(rows))
 
     def dataset(self, recipe: Recipe | None = None) -> Dataset:

@@ -1,7 +1,6 @@
 """Columns of text in Arrow. The work stays in Arrow's kernels, which leave the window's thread free."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -11,8 +10,7 @@ from numpy.typing import NDArray
 
 from desktop_app.importing.spelling import TYPOGRAPHY
 from stats_engine.arrays import Ints, code_type
-from stats_engine.progress import Progress
-from stats_engine.threads import cached_property, each
+from stats_engine.threads import cached_property
 
 Strings: TypeAlias = Any
 """An Arrow array of strings, in one chunk or several."""
@@ -23,7 +21,6 @@ Positions: TypeAlias = NDArray[np.int64]
 TEXT = pa.large_string()
 NOTHING = pa.scalar(None, TEXT)
 _FEW_VALUES = 40_000
-_LONG_BATCH = 5_000
 _UNTIDY = r"[^ -~]|^ | $|  |^$|^=\x22"
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\x{ad}\x{200b}\x{200e}\x{200f}\x{2060}\x{feff}]"
 
@@ -111,8 +108,13 @@ class Cells:
         return int(len(self) - self._column.null_count)
 
     @property
+    def empty(self) -> Flags:
+        return pc.is_null(self._column)
+
+    @property
     def written_bytes(self) -> int:
-        return int(self.text.nbytes - 8 * len(self))
+        sizes = self.recoded(pc.binary_length(self.distinct)) if self.repetitive else pc.binary_length(self.text)
+        return int(pc.sum(sizes, min_count=0).as_py())
 
     @cached_property
     def _encoded(self) -> Any:
@@ -172,34 +174,19 @@ class Cells:
         merged = pc.dictionary_encode(new)
         return Cells(pa.DictionaryArray.from_arrays(merged.indices.take(self._encoded.indices), merged.dictionary))
 
+    def taking(self, rows: Any) -> "Cells":
+        """The rows at these positions. A null position gives an empty cell."""
+        if not self.repetitive:
+            return Cells(self.text.take(rows))
+        used = pc.dictionary_encode(self._encoded.indices.take(rows))
+        return Cells(pa.DictionaryArray.from_arrays(used.indices, self.distinct.take(used.dictionary)))
+
     def cleaned(self) -> "Cells":
         return self if self.plain else self.rewritten(clean(self.distinct))
 
     def rows_with(self, flags: Flags) -> Positions:
         """The rows that hold one of the flagged `distinct` values."""
         return positions(self.recoded(flags)) if some(flags) else np.empty(0, np.int64)
-
-
-def gathered(batches: Iterable[pa.RecordBatch], expected: int, progress: Progress) -> list[Cells]:
-    """The batches' columns. Repetitive ones are encoded while the next batch is read, to free their text early."""
-    batches = iter(batches)
-    first = next(batches)
-    encode = [first.num_rows > _LONG_BATCH and Cells(column).repetitive for column in first.columns]
-
-    def reported() -> Iterator[pa.RecordBatch]:
-        for done, batch in enumerate(chain([first], batches)):
-            progress(min(1, done / expected))
-            yield batch
-
-    def shrunk(batch: pa.RecordBatch) -> list[Any]:
-        parts = [
-            pc.dictionary_encode(part) if wanted else part for part, wanted in zip(batch.columns, encode, strict=True)
-        ]
-        for part, encoded in zip(parts, encode, strict=True):
-            (part.dictionary if encoded else part).validate(full=True)
-        return parts
-
-    return [Cells(pa.chunked_array(parts)) for parts in zip(*each(shrunk, reported()), strict=True)]
 
 
 def plain_numbers(text: Strings, mark: str) -> Any:

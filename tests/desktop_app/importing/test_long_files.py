@@ -1,12 +1,13 @@
 """Files long enough to be read in pieces, in which something changes far down."""
 
+import csv
 import io
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from desktop_app.importing import cells, typed_frame
+from desktop_app.importing import cells, lines, locate, typed_frame
 from desktop_app.project import tables
 from desktop_app.project.store import Project
 from stats_engine.progress import unwatched
@@ -55,3 +56,24 @@ def test_text_far_down_a_column_of_numbers_is_named(desk, text):
     dataset = desk.read(f"{text}A1,1,foul,tall,0.5\n")
     problem = desk.problem(typed_frame, dataset, USES)
     assert (problem.code, problem.details["line"]) == ("cell_not_a_number", str(ROWS + 2))
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("piece", [1, 97, 1000])
+def test_pieces_may_end_anywhere_in_an_irregular_file(desk, monkeypatch, piece, end):
+    rng = np.random.default_rng(piece)
+    odd = ["one, two", f'said "no"{end}{end}then left', f"a{end}b", '5" up']
+    rows = [(f"A{row}", odd[rng.integers(4)] if rng.random() < 0.1 else "fine") for row in range(700)]
+    written = io.StringIO(newline="")
+    csv.writer(written, lineterminator=end).writerows([("athlete", "note"), *rows])
+    monkeypatch.setattr(lines, "PIECE", piece)
+    dataset = desk.read(written.getvalue(), header_row=1)
+    assert desk.names(dataset, "note") == [" ".join(note.split()) for _, note in rows]
+    starts = 2 + np.cumsum([0, *(1 + note.count(end) for _, note in rows[:-1])])
+    assert [locate(dataset, row)[1] for row in range(700)] == starts.tolist()
+
+
+def test_a_remark_below_a_long_table_leaves_no_trace_in_its_columns(desk, text):
+    dataset = desk.read(f"{text}\nSource: club records\n")
+    assert dataset.info.columns == desk.read(text).info.columns
+    pd.testing.assert_frame_equal(typed_frame(dataset, USES), typed_frame(desk.read(text), USES))
