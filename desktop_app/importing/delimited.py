@@ -3,7 +3,7 @@
 import codecs
 import csv
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -18,7 +18,7 @@ from desktop_app.importing import numbers
 from desktop_app.importing.codes import ImportCode
 from desktop_app.importing.layout import HEAD_ROWS, RawTable, find_header
 from desktop_app.importing.limits import check_size
-from desktop_app.importing.lines import BodyReader, line_ends, records_of
+from desktop_app.importing.lines import BodyReader, line_ends, pieces_of, records_of
 from desktop_app.importing.recipe import SEPARATORS, Reading
 from desktop_app.importing.text import clean, strings
 from stats_engine.problems import Problem
@@ -79,11 +79,13 @@ def read_delimited(path: Path, file: str, reading: Reading, progress: Progress) 
         if header.body == len(head):
             return raw
 
-        text.seek(0)
-        line = head[header.body][0]
-        deque(islice(iter(text.readline, ""), line - 1), maxlen=0)
-        body = BodyReader(text, file, separator, len(header.names), line, raw.short_lines)
-        raw.columns, raw.lines = body.read(path.stat().st_size, stage(progress, 0.3, 1), quickly=len(head) >= HEAD_ROWS)
+        line, size = max(head[header.body][0], 1 + bool(declared)), path.stat().st_size
+
+        def tick() -> None:
+            progress(0.3 + 0.7 * min(1, text.buffer.tell() / size))
+
+        body = BodyReader(pieces_of(text, line), file, separator, len(header.names), line, tick, raw.short_lines)
+        raw.columns, raw.lines = body.read(quickly=len(head) >= HEAD_ROWS)
     return raw
 
 

@@ -1,12 +1,12 @@
 """The rows below a text file's header, a piece at a time: through Arrow where each line is one full row."""
 
+import codecs
 import csv
-import io
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain
-from typing import Any, TextIO
+from typing import IO, Any, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,6 @@ import pyarrow.csv
 from desktop_app.importing.codes import ImportCode
 from desktop_app.importing.layout import Row, collect
 from desktop_app.importing.text import TEXT, Cells, Positions, Strings, some
-from stats_engine.progress import Progress
 from stats_engine.threads import each
 
 PIECE = 1 << 21
@@ -59,28 +58,42 @@ def records_of(lines: Iterable[str], separator: str, file: str, first_line: int 
         yield line, cells
 
 
+def pieces_of(text: TextIO, first_line: int) -> Iterator[bytes]:
+    """Whole lines in UTF-8, from `first_line` on. A file that is in UTF-8 already is not decoded here."""
+    text.seek(0)
+    source: IO[Any] = text.buffer if text.encoding == "utf-8-sig" and text.readline().endswith("\n") else text
+    source.seek(0)
+    skip = first_line - 1
+    while piece := source.read(PIECE) + source.readline():
+        piece = piece if isinstance(piece, bytes) else piece.encode()
+        if skip:
+            lines = piece.splitlines(keepends=True)
+            piece, skip = b"".join(lines[skip:]), max(0, skip - len(lines))
+        if piece:
+            yield piece
+
+
 @dataclass
 class BodyReader:
-    """Reads `text` on from the start of `line`."""
+    """`line` is the number of the next line in `pieces`. `tick` is called often, so that it can cancel."""
 
-    text: TextIO
+    pieces: Iterator[bytes]
     file: str
     separator: str
     width: int
     line: int
-    short_lines: list[int] = field(default_factory=list)
+    tick: Callable[[], None]
+    short_lines: list[int]
     _lines: list[Positions] = field(default_factory=list)
 
-    def read(self, size: int, progress: Progress, *, quickly: bool) -> tuple[list[Cells], Positions]:
-        """The columns, and each row's line. `size` is that of the file."""
+    def read(self, *, quickly: bool) -> tuple[list[Cells], Positions]:
+        """The columns, and each row's line."""
 
-        def pieces() -> Iterator[list[Strings]]:
-            while piece := self.text.read(PIECE) + self.text.readline():
-                report = partial(progress, min(1, self.text.buffer.tell() / size))
-                report()
-                yield (quickly and self._regular(piece)) or self._line_by_line(piece, report)
+        def parsed(piece: bytes) -> list[Strings]:
+            self.tick()
+            return (quickly and self._regular(piece)) or self._line_by_line(piece)
 
-        stream = pieces()
+        stream = map(parsed, self.pieces)
         first = next(stream)
         # Repetitive columns are encoded while the next piece is read, so that their text is never all held.
         encode = [len(part) > _ROWS_WORTH_ENCODING and Cells(part).repetitive for part in first]
@@ -92,36 +105,40 @@ class BodyReader:
         whole = [Cells(pa.chunked_array([chunk for part in parts for chunk in part.chunks])) for parts in columns]
         return whole, np.concatenate(self._lines)
 
-    def _regular(self, piece: str) -> list[Strings] | None:
-        names, content = [str(position) for position in range(self.width)], piece.encode()
+    def _regular(self, piece: bytes) -> list[Strings] | None:
+        names = [str(position) for position in range(self.width)]
         try:
             table = pyarrow.csv.read_csv(
-                pa.BufferReader(content),
-                pyarrow.csv.ReadOptions(column_names=names, block_size=len(content) + 1, use_threads=False),
+                pa.BufferReader(piece),
+                pyarrow.csv.ReadOptions(column_names=names, block_size=len(piece) + 1, use_threads=False),
                 pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
                 pyarrow.csv.ConvertOptions(
                     column_types=dict.fromkeys(names, TEXT),
                     null_values=[""],
                     strings_can_be_null=True,
-                    check_utf8=False,
+                    check_utf8=not piece.isascii(),
                 ),
             )
         except pa.ArrowInvalid:
             return None
-        if b'"' in content and _misquoted(content, table):
+        if b'"' in piece and _misquoted(piece, table):
             return None
         self._lines.append(np.arange(self.line, self.line + table.num_rows))
         self.line += table.num_rows
         return list(table.columns)
 
-    def _line_by_line(self, piece: str, report: Callable[[], None]) -> list[Strings]:
-        lines = io.StringIO(piece, newline="").readlines()
-        end = self.line + len(lines)
+    def _line_by_line(self, first: bytes) -> list[Strings]:
+        """Goes on through further pieces until a row ends where a piece does."""
+        waiting: deque[bytes] = deque()
 
         def counted() -> Iterator[str]:
-            for line in chain(lines, iter(self.text.readline, "")):  # The last cell may run on past the piece.
-                self.line += 1
-                yield line
+            for piece in chain([first], self.pieces):
+                waiting.extend(piece.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True))
+                while waiting:
+                    self.line += 1
+                    if self.line % 5000 == 0:
+                        self.tick()
+                    yield waiting.popleft().decode()
 
         def checked() -> Iterator[Row]:
             for line, cells in records_of(counted(), self.separator, self.file, self.line):
@@ -130,9 +147,7 @@ class BodyReader:
                 elif len(cells) > self.width and "".join(cells[self.width :]).strip():
                     raise ImportCode.LONG_ROW.error(file=self.file, line=str(line), cells=len(cells), names=self.width)
                 yield line, cells[: self.width]
-                if self.line % 5000 == 0:
-                    report()
-                if self.line >= end:
+                if not waiting:
                     return
 
         columns, numbers = collect(checked(), self.file, self.width)

@@ -149,6 +149,11 @@ def test_a_file_without_a_header_is_asked_about(desk):
     assert desk.values(desk.read(text, recipe=Recipe().answered(question, "0")), "column_2") == [0.5, 0.7, 0.9]
 
 
+def test_the_line_that_names_the_separator_is_no_row_of_a_file_without_a_header(desk):
+    dataset = desk.read("sep=;\nAna;1\nBo;2\n", header_row=0)
+    assert (desk.names(dataset, "column_1"), locate(dataset, 0)[1]) == (["Ana", "Bo"], 2)
+
+
 def test_details_above_a_table_of_words_are_asked_about(desk):
     assert answers(desk.refusal("Exported by,Ana\nmodel,prompt,verdict\na,p1,good\nb,p1,bad\n")) == ("1", "2")
 
