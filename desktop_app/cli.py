@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from desktop_app.cli_import import add_import_flags
-from desktop_app.loading import loading_libraries, tune_process
+from desktop_app.loading import leave, loading_libraries, tune_process
 from desktop_app.presentation.language import LANGUAGES, _, set_language
 from stats_engine.version import VERSION
 
@@ -68,8 +68,12 @@ def main(argv: list[str] | None = None) -> int:
     if args.command == "verify":
         with loading_libraries():
             from desktop_app import cli_commands
-        return cli_commands.verify_project(args)
-    return _run(args)
+        status = cli_commands.verify_project(args)
+    else:
+        status = _run(args)
+    if argv is None:
+        leave(status)
+    return status
 
 
 def _run(args: argparse.Namespace) -> int:

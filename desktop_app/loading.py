@@ -1,4 +1,4 @@
-"""Setting up the process, and loading the heavy libraries quickly."""
+"""Setting up the process, loading the heavy libraries, and leaving: all quickly."""
 
 import ctypes
 import gc
@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 _GLIBC_HEAP = {-1: 256 << 20, -3: 32 << 20, -8: 1}
 """M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX."""
@@ -37,3 +38,10 @@ def loading_libraries() -> Iterator[None]:
         gc.freeze()
         if collecting:
             gc.enable()
+
+
+def leave(status: int) -> NoReturn:
+    """Ends a command whose files are all closed, without taking the libraries and the data apart first."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    os._exit(status)

@@ -151,8 +151,7 @@ def _header_position(head: _Head, file: str) -> int:
         broad = broad[broad.index(first) :]
     for row in broad[1 : len(broad) // 2 + 1]:
         set_apart = not head.filled[row - 1].any()
-        repeats_first = list(map(heading_key, head.cells[row])) == list(map(heading_key, head.cells[first]))
-        if repeats_first or not head.names(row):
+        if not head.names(row) or list(map(heading_key, head.cells[row])) == list(map(heading_key, head.cells[first])):
             continue
         groups_above = not head.filled[first, head.valued][1:].all()
         if (not whole_rows or row <= whole_rows[0]) and (groups_above or not head.units(row)):
@@ -180,7 +179,7 @@ def _with_groups(names: list[str], above: list[str]) -> list[str]:
 def find_header(rows: Sequence[Row], file: str, reading: Reading) -> Header:
     """Takes the first `HEAD_ROWS` rows. Where the first row of the table may as well be data, it asks."""
     check_size(file, columns=max((len(cells) for _, cells in rows), default=0))
-    if not any(clean_cells(cell for _, cells in rows for cell in cells if cell)):
+    if not any(any(clean_cells(cells)) for _, cells in rows):
         raise ImportCode.DATA_FILE_EMPTY.error(file=file)
     head = _Head(rows)
     if reading.header_row == 0:

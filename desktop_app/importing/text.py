@@ -22,6 +22,7 @@ TEXT = pa.large_string()
 NOTHING = pa.scalar(None, TEXT)
 _FEW_VALUES = 40_000
 _UNTIDY = r"[^ -~]|^ | $|  |^$|^=\x22"
+_OTHER_SPACES = r"\t-\r\x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}"
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\x{ad}\x{200b}\x{200e}\x{200f}\x{2060}\x{feff}]"
 
 
@@ -63,7 +64,7 @@ def clean(text: Strings) -> Strings:
     if not some(pc.match_substring_regex(text, _UNTIDY)):
         return text
     text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFC"), _INVISIBLE, "")
-    text = pc.utf8_trim(pc.replace_substring_regex(text, r"[\s\v\x{85}\pZ]+", " "), " ")
+    text = pc.utf8_trim(pc.replace_substring_regex(text, f"[ {_OTHER_SPACES}]{{2,}}|[{_OTHER_SPACES}]", " "), " ")
     text = pc.replace_substring_regex(text, r'^="([^"]*)"$', r"\1")  # How exports keep 007 from a spreadsheet's typing.
     return blank(text, pc.equal(text, ""))
 
