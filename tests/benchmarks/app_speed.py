@@ -1,6 +1,6 @@
 """Times the whole app, through the command line and the window, each beside its yardstick in the same run.
 
-python tests/benchmarks/app_speed.py [--rows 2000000] [--only command launch window runs]
+python tests/benchmarks/app_speed.py [--rows 2000000] [--table plain] [--only command launch window runs]
 
 `window` needs `command` first. With no display, the window runs offscreen. Memory is measured on POSIX only.
 """
@@ -53,7 +53,10 @@ cli.main()
 """
 
 
-def make_table(path, rows, seed):
+TABLES = ("plain", "shuffled", "unrounded", "spanish", "remark")
+
+
+def make_table(path, rows, seed, kind):
     """Two systems, 100 frames an attempt, 50 attempts an athlete."""
     import numpy as np
     import pyarrow as pa
@@ -63,6 +66,8 @@ def make_table(path, rows, seed):
     rng, index = np.random.default_rng(seed), np.arange(rows // 2)
     athlete = index // 5000
     label = rng.random(len(index)) < rng.beta(5, 8, athlete[-1] + 1)[athlete]
+
+    decimals = 17 if kind == "unrounded" else 4
 
     def named(codes, names):
         return pa.array(names).take(codes.astype(np.int32))
@@ -82,17 +87,24 @@ def make_table(path, rows, seed):
             keys
             | {
                 "model": named(0 * index, [model]),
-                "probability": (1 / (1 + np.exp(rng.normal(skill * (1 - 2 * label))))).round(4),
+                "probability": (1 / (1 + np.exp(rng.normal(skill * (1 - 2 * label))))).round(decimals),
             }
         )
         for model, skill in (("v1", 0.7), ("v2", 0.8))
     ]
-    pyarrow.csv.write_csv(pa.concat_tables(parts), path, pyarrow.csv.WriteOptions(quoting_style="none"))
+    table = pa.concat_tables(parts)
+    table = table.take(rng.permutation(len(table))) if kind == "shuffled" else table
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none"))
+    if kind == "spanish":
+        text = path.read_text().replace(",", ";").replace(".", ",").replace("A0", "Núñez 0")
+        path.write_text(text, "cp1252", newline="\r\n")
+    if kind == "remark":
+        path.write_text(path.read_text() + "\nSource: simulated\n")
     path.with_suffix(".toml").write_text(tomli_w.dumps(PROTOCOL))
 
 
 def timed(*words, times=3, before=lambda: None):
-    """The best wall time of a whole Python process, and its peak memory in GiB."""
+    """The best wall time of a whole Python process, and the peak GiB of the largest among it and its children."""
     found = []
     for _ in range(times):
         before()
@@ -111,16 +123,16 @@ def report(name, ours, theirs, target):
 
 def command(folder, args):
     data, project = folder / "frames.csv", folder / "frames.lacre"
-    subprocess.run(
-        [sys.executable, __file__, "--make", data, "--rows", str(args.rows), "--seed", str(args.seed)], check=True
-    )
+    shape = ("--rows", str(args.rows), "--seed", str(args.seed), "--table", args.table)
+    subprocess.run([sys.executable, __file__, "--make", data, *shape], check=True)
 
     def afresh():
         project.unlink(missing_ok=True)
         (folder / "home" / "register.sqlite").unlink(missing_ok=True)
 
-    times = 3 if args.rows < 5_000_000 else 1
-    peer, _ = timed("-c", f"import pandas; pandas.read_csv({str(data)!r})", times=times)
+    times = 5 if args.rows < 5_000_000 else 1
+    told = ", sep=';', decimal=',', encoding='cp1252'" if args.table == "spanish" else ""
+    peer, _ = timed("-c", f"import pandas; pandas.read_csv({str(data)!r}{told})", times=times)
     words = ("run", data.with_suffix(".toml"), data, "--project", project, "--unseen", "--pdf", folder / "frames.pdf")
     ours, memory = timed("-m", "desktop_app", *words, times=times, before=afresh)
     report(f"{args.rows:,} rows, CSV to PDF", ours, peer, 4)
@@ -224,11 +236,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=2_000_000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--table", choices=TABLES, default="plain", help="how the frames are written")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--make", type=Path, help="only write the table to this file")
     args = parser.parse_args()
     if args.make:
-        return make_table(args.make, args.rows, args.seed)
+        return make_table(args.make, args.rows, args.seed, args.table)
     if not (os.environ.get("DISPLAY") or sys.platform != "linux"):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed Lacre does not compile itself at each start.
