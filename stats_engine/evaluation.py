@@ -156,7 +156,9 @@ class _RunEvaluation:
             return self._findings(scores, uncut, _Cell(cohort, group, group.levels[place]))
 
         tasks = list(product(self._study.systems, places))
-        done = each(work, tasks) if len(outcomes.cell) > ROWS_FOR_THREADS else map(work, tasks)
+        done = (
+            each(work, tasks, self._bench.meter.waiting) if len(outcomes.cell) > ROWS_FOR_THREADS else map(work, tasks)
+        )
         for _, findings in groupby(chain.from_iterable(done), _system_and_column):
             self._record(list(findings))
 

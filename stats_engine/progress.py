@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable
-from threading import RLock
+from contextvars import ContextVar
+from threading import Event, Lock
 
 Progress = Callable[[float], None]
 """Called often with the share done, from 0 to 1. It cancels the work by raising `Cancelled`."""
+GIVEN_UP: ContextVar[Event | None] = ContextVar("given_up", default=None)
+"""In a thread that helps another: set when that one no longer wants the work."""
 
 
 class Cancelled(Exception):
@@ -22,27 +25,35 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
 
 
 class Meter:
-    """Progress through equal steps. The share that it reports never falls, and one thread reports at a time."""
+    """Progress through equal steps. The share that it reports never falls, and only the calling thread reports."""
 
     def __init__(self, progress: Progress = unwatched) -> None:
         self._progress = progress
         self._steps = math.inf
         self._done = 0
         self._share = 0.0
-        self._turn = RLock()
+        self._turn = Lock()
 
     def expect(self, steps: int) -> None:
         """Until the steps are known, the share stays at 0."""
         self._steps = steps
 
     def tick(self, share_of_step: float = 0.0) -> None:
-        if self._progress is unwatched:
-            return
-        with self._turn:
-            self._share = min(1.0, max(self._share, (self._done + share_of_step) / self._steps))
-            self._progress(self._share)
+        """A helping thread only notes its share, and stops once its work has been given up."""
+        given_up = GIVEN_UP.get()
+        if given_up and given_up.is_set():
+            raise Cancelled
+        if self._progress is not unwatched:
+            with self._turn:
+                self._share = min(1.0, max(self._share, (self._done + share_of_step) / self._steps))
+            if given_up is None:
+                self._progress(self._share)
 
     def step(self) -> None:
         with self._turn:
             self._done += 1
-            self.tick()
+        self.tick()
+
+    def waiting(self, _share: float) -> None:
+        """The progress callback for work that is shared out, and that ticks this meter itself."""
+        self.tick()

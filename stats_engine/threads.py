@@ -3,19 +3,20 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from contextvars import ContextVar, copy_context
+from contextvars import copy_context
 from operator import length_hint
+from threading import Event
 from typing import Any, Generic, TypeVar, cast
 
-from stats_engine.progress import Progress, unwatched
+from stats_engine.progress import GIVEN_UP, Progress, unwatched
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
 MOST_CORES = 4
 CORES = min(MOST_CORES, os.cpu_count() or 1)
-_shared_out: ContextVar[bool] = ContextVar("shared_out", default=False)
+_SECONDS_BETWEEN_REPORTS = 0.02
 
 
 class cached_property(Generic[Made]):
@@ -32,36 +33,36 @@ class cached_property(Generic[Made]):
 
 
 def each(work: Callable[[Item], Made], items: Iterable[Item], progress: Progress = unwatched) -> list[Made]:
-    """The work's results in the order of the items.
+    """The work's results in the order of the items. Progress is reported from the calling thread while it waits.
 
-    A list's progress is reported from the calling thread. A stream is drawn only a few items ahead of the work.
-    Work that is itself one of several items takes its own items one by one, since the cores are busy.
+    A stream is drawn only a few items ahead of the work, and its share stays at 0. Work that is itself one of several
+    items takes its own items one by one, since the cores are busy.
     """
     count = length_hint(items)
-    if count == 1 or _shared_out.get():
+    if count == 1 or GIVEN_UP.get():
         return list(map(work, items))
-
-    def one(item: Item) -> Made:
-        _shared_out.set(True)
-        return work(item)
-
-    pool = ThreadPoolExecutor(CORES)
+    pool, given_up = ThreadPoolExecutor(CORES), Event()
     made: list[Made] = []
     begun: deque[Future[Made]] = deque()
 
+    def helping(item: Item) -> Made:
+        GIVEN_UP.set(given_up)
+        return work(item)
+
     def collect(leaving: int) -> None:
         while len(begun) > leaving:
-            made.append(begun.popleft().result())
-            if count:
-                progress(len(made) / count)
+            if wait([begun[0]], _SECONDS_BETWEEN_REPORTS).done:
+                made.append(begun.popleft().result())
+            progress(len(made) / count if count else 0)
 
     try:
         for item in items:
-            begun.append(pool.submit(copy_context().run, one, item))
+            begun.append(pool.submit(copy_context().run, helping, item))
             collect(leaving=count or CORES)
         collect(leaving=0)
         return made
     finally:
+        given_up.set()
         pool.shutdown(cancel_futures=True)
 
 

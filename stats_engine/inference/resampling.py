@@ -150,7 +150,7 @@ class Resampler:
             return pieces
 
         if weights * self.resamples > WEIGHTS_FOR_THREADS:
-            parts = each(work, (part for block in blocks for part in block.parts(MOST_CORES)))
+            parts = each(work, (part for block in blocks for part in block.parts(MOST_CORES)), self.meter.waiting)
         else:
             parts = list(map(work, blocks))
         pieces = [piece for part in parts for piece in part]

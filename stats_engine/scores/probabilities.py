@@ -122,7 +122,7 @@ class Auc(Ranked):
             table[:, start : start + width] = across @ beaten
             resampler.meter.tick()
 
-        each(fill, range(0, clusters, width))
+        each(fill, range(0, clusters, width), resampler.meter.waiting)
         return table
 
     def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:

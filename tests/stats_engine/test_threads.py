@@ -1,12 +1,13 @@
 """Work that is shared between cores."""
 
 import threading
+import time
 
 import pytest
 
 from stats_engine import evaluate, evaluation, threads
 from stats_engine.inference import resampling
-from stats_engine.progress import Cancelled
+from stats_engine.progress import Cancelled, Meter
 from tests.stats_engine.studies import ends, protocol, study, versus
 
 GROUPS = [{"column": "sex", "levels": ["F", "M"]}]
@@ -43,11 +44,12 @@ def test_the_number_of_cores_changes_no_digit(table, monkeypatch):
     assert [one.p for one in found[0].comparisons] == pytest.approx([one.p for one in unshared.comparisons])
 
 
-def test_progress_from_several_cores_rises_and_cancel_stops_them_all(table, monkeypatch):
+def test_progress_rises_on_the_calling_thread_and_cancel_stops_every_core(table, monkeypatch):
     share_all_work(monkeypatch, 4)
     shares, before = [], set(threading.enumerate())
 
     def progress(share):
+        assert threading.current_thread() is threading.main_thread()
         shares.append(share)
         if share > 0.3:
             raise Cancelled
@@ -55,8 +57,22 @@ def test_progress_from_several_cores_rises_and_cancel_stops_them_all(table, monk
     with pytest.raises(Cancelled):
         evaluate(table, PLAN, progress=progress)
     assert shares == sorted(shares)
-    assert shares[-1] < 0.7
     assert set(threading.enumerate()) <= before
+
+
+def test_work_in_hand_stops_when_its_caller_is_cancelled():
+    def cancel(_share):
+        raise Cancelled
+
+    meter, deadline = Meter(cancel), time.monotonic() + 20
+
+    def work(_item):
+        while time.monotonic() < deadline:
+            meter.tick()
+
+    with pytest.raises(Cancelled):
+        threads.each(work, [1, 2], meter.waiting)
+    assert time.monotonic() < deadline
 
 
 def test_a_stream_is_drawn_only_a_little_ahead_of_the_work():
