@@ -49,7 +49,9 @@ class Bench:
         if self.inference.method == "cluster_jackknife":
             return None
         return [
-            self.resampler.bootstrap(part.statistic.replicator(seating, self.resampler), len(seating))
+            self.resampler.bootstrap(
+                part.statistic.replicator(seating, self.resampler), len(seating), part.statistic.effort
+            )
             for part in fit.parts
         ]
 

@@ -5,11 +5,25 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from stats_engine.arrays import Floats
+from stats_engine.inference.intervals import ROUNDING
 from stats_engine.inference.resampling import WORKING_CELLS, Block, Replicator, Resampler
 
 
 def is_exact(clusters: int, resampler: Resampler) -> bool:
     return clusters < 30 and 2**clusters <= resampler.resamples + 1
+
+
+class _Swaps(Block):
+    """Each cluster is either the system's or the baseline's, so one sign says both weights, and the mirror image's."""
+
+    def quadratic(self, table: Floats) -> Iterator[Floats]:
+        half = self.clusters // 2
+        signs = 2 * self.counts[:half, : self.counts.shape[1] // 2] - 1
+        across = table[:half] - table[half:]
+        margins = table.sum(axis=0) + table.sum(axis=1)
+        even = table.sum() + np.einsum("cr,cr->r", signs, (across[:, :half] - across[:, half:]) @ signs)
+        odd = (margins[:half] - margins[half:]) @ signs
+        yield np.append(even + odd, even - odd) / 4
 
 
 def _swaps(clusters: int, resampler: Resampler) -> Iterator[Block]:
@@ -27,7 +41,7 @@ def _swaps(clusters: int, resampler: Resampler) -> Iterator[Block]:
         else:
             swapped = resampler.stream(2, clusters, number).integers(0, 2, (clusters, columns), bool)
             swapped[:, 0] &= start > 0
-        yield Block(np.block([[~swapped, swapped], [swapped, ~swapped]]).astype(float))
+        yield _Swaps(np.block([[~swapped, swapped], [swapped, ~swapped]]).astype(float))
 
 
 def permutation_p(
@@ -45,9 +59,13 @@ def permutation_p(
 
     def gains(block: Block) -> Iterator[Floats]:
         scores = np.sum([weight * np.concatenate(list(one(block))) for weight, one in replicators], axis=0)
-        yield gain(*np.split(scores, 2))
+        system, baseline = np.split(scores, 2)
+        found = gain(system, baseline)
+        # Where the systems agree throughout, rounding errors would otherwise be ranked as if they were gains.
+        yield np.where(np.abs(found) < 10 * ROUNDING * np.abs(system), 0.0, found)
 
-    found = resampler.replicate(gains, _swaps(clusters, resampler), 4 * clusters)
+    # An arrangement has four weights for each cluster, and none of them serves a second one.
+    found = resampler.replicate(gains, _swaps(clusters, resampler), cost=32 * clusters)
     found = np.abs(found) if two_sided else found
     # An arrangement in which the score is undefined counts against the claim.
     smaller = found < found[0] - 1e-9 * np.nanmax(np.abs(found))

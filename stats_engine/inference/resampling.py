@@ -7,7 +7,7 @@ column over no more than a sixteenth of its length keeps the Monte Carlo error a
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 
 import numpy as np
@@ -23,7 +23,7 @@ WORKING_CELLS = 1 << 19
 KEPT_CELLS = 1 << 24
 COLUMNS = 64
 _DRAWN_AT_ONCE = 1 << 14
-WEIGHTS_FOR_THREADS = 1 << 22
+WEIGHTS_FOR_THREADS = 1 << 25
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,18 @@ class Block:
         step = math.ceil(self.turns / most)
         for start in range(0, self.turns, step):
             turns = min(step, self.turns - start)
-            yield Block(self.counts[start : start + self.clusters + turns - 1], turns)
+            yield replace(self, counts=self.counts[start : start + self.clusters + turns - 1], turns=turns)
 
     def weights(self, most_columns: int) -> Iterator[Floats]:
         """(clusters, replicates) matrices, in the order of the replicates."""
         for turn in range(self.turns):
             for start in range(0, self.counts.shape[1], most_columns):
                 yield self.counts[turn : turn + self.clusters, start : start + most_columns]
+
+    def quadratic(self, table: Floats) -> Iterator[Floats]:
+        """The (clusters, clusters) table, summed under each replicate's weights for both its rows and its columns."""
+        for weights in map(np.ascontiguousarray, self.weights(max(COLUMNS, WORKING_CELLS // self.clusters))):
+            yield np.einsum("cr,cr->r", weights, table @ weights)
 
     def totals(self, sums: Matrix) -> Iterator[Floats]:
         """The products of (sums, clusters) with those matrices."""
@@ -136,8 +141,11 @@ class Resampler:
                 self._kept[clusters] = list(blocks)
             return iter(self._kept[clusters])
 
-    def replicate(self, replicator: Replicator, blocks: Iterator[Block], weights: int) -> Floats:
-        """`weights` is the number in each replicate. Large jobs are cut in the same places however many cores work."""
+    def replicate(self, replicator: Replicator, blocks: Iterator[Block], cost: int) -> Floats:
+        """`cost` is that of a replicate, counted in bootstrap weights.
+
+        Large jobs are cut in the same places however many cores work.
+        """
         done = 0
 
         def work(block: Block) -> list[Floats]:
@@ -149,12 +157,12 @@ class Resampler:
                 self.meter.tick(min(1.0, done / self.resamples))
             return pieces
 
-        if weights * self.resamples > WEIGHTS_FOR_THREADS:
+        if cost * self.resamples > WEIGHTS_FOR_THREADS:
             parts = each(work, (part for block in blocks for part in block.parts(MOST_CORES)), self.meter.waiting)
         else:
             parts = list(map(work, blocks))
         pieces = [piece for part in parts for piece in part]
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
-    def bootstrap(self, replicator: Replicator, clusters: int) -> Floats:
-        return self.replicate(replicator, self.blocks(clusters), clusters)[: self.resamples]
+    def bootstrap(self, replicator: Replicator, clusters: int, effort: int = 1) -> Floats:
+        return self.replicate(replicator, self.blocks(clusters), effort * clusters)[: self.resamples]

@@ -25,6 +25,8 @@ BOOTSTRAP_STEPS = 100
 class Ranked(Statistic):
     """The weight of each class at each distinct prediction, from the lowest to the highest."""
 
+    effort = 32
+
     def __init__(self, sample: Sample) -> None:
         self._sample = sample
         self._level, self._levels = sample.levels
@@ -133,17 +135,21 @@ class Auc(Ranked):
             positives, negatives = (part[:, seating] for part in self._ready)
             width = 2 * max(4, SWEEP_CELLS // 2 // positives.shape[0])
 
-            def sides(weights: Floats) -> tuple[Floats, Floats]:
-                return positives @ weights, accumulate(negatives @ weights)
+            def wins(block: Block) -> Iterator[Floats]:
+                for weights in map(np.ascontiguousarray, block.weights(width)):
+                    yield np.einsum("sr,sr->r", positives @ weights, accumulate(negatives @ weights))
         else:
-            table, width = self._ready[np.ix_(seating, seating)], max(64, WORKING_CELLS // len(seating))
+            table = self._ready[np.ix_(seating, seating)]
 
-            def sides(weights: Floats) -> tuple[Floats, Floats]:
-                return weights, table @ weights
+            def wins(block: Block) -> Iterator[Floats]:
+                return block.quadratic(table)
 
         def replicate(block: Block) -> Iterator[Floats]:
-            for weights in map(np.ascontiguousarray, block.weights(width)):
-                yield np.einsum("sr,sr->r", *sides(weights)) / (exposure @ weights).prod(axis=0)
+            pairs, done = np.concatenate([classes.prod(axis=0) for classes in block.totals(exposure)]), 0
+            pairs[pairs == 0] = np.nan
+            for won in wins(block):
+                yield won / pairs[done : done + len(won)]
+                done += len(won)
 
         return replicate
 

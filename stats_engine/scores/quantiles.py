@@ -17,11 +17,13 @@ Search = Callable[[Floats], tuple[Floats, Floats]]
 sum of the centred values up to that weight."""
 
 NUDGE = 1e-10
+FEW_CLUSTERS = 128
 
 
 class Ordered(Statistic):
     """Sorts the rows once. Each replicate then finds its place in two steps: a stretch of rows, and a row in it."""
 
+    effort = 32
     _trims = False
     """Whether the score uses the sums that a search gives."""
 
@@ -55,7 +57,9 @@ class Ordered(Statistic):
 
     def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
         rows, clusters = len(self._value), len(seating)
-        length = math.ceil(rows / max(1, min(math.sqrt(400 * rows / clusters), 4 * WORKING_CELLS / clusters)))
+        few = clusters <= FEW_CLUSTERS
+        wanted = rows / 4 if few else math.sqrt(400 * rows / clusters)
+        length = math.ceil(rows / max(1, min(wanted, 4 * WORKING_CELLS / clusters)))
         stretches = math.ceil(rows / length)
         padding = (0, stretches * length - rows)
         seat = np.pad(np.argsort(seating)[self._cluster], padding).reshape(stretches, length)
@@ -69,27 +73,41 @@ class Ordered(Statistic):
         units = self._sample.cluster_units[seating]
 
         def one_piece(weights: Floats) -> Floats:
-            running, column = before[0] @ weights, np.arange(weights.shape[1])
-            running_sum = before[1] @ weights if self._trims else running
-            by_replicate = np.ascontiguousarray(weights.T).ravel()
+            by_replicate, column = np.ascontiguousarray(weights.T), np.arange(weights.shape[1])
+
+            def running(sums: Floats) -> Callable[[Ints], Floats]:
+                """Each replicate's sum up to a stretch. With many clusters, one product for all is quicker."""
+                if few:
+                    return lambda stretch: np.einsum("rc,rc->r", sums.take(stretch, axis=0), by_replicate)
+                every = sums @ weights
+                return lambda stretch: every[stretch, column]
+
+            up_to = running(before[0])
+            sum_up_to = running(before[1]) if self._trims else up_to
 
             def search(target: Floats) -> tuple[Floats, Floats]:
-                stretch = (running[1:-1] < target).sum(axis=0, dtype=np.int32)
+                stretch = np.zeros_like(column)
+                for bit in reversed(range((stretches - 1).bit_length())):
+                    further = np.minimum(stretch + (1 << bit), stretches - 1)
+                    stretch = np.where(up_to(further) < target, further, stretch)
                 inside = by_replicate.take(seat[stretch] + clusters * column[:, None])
                 inside *= weight[stretch]
-                left, reached = target - running[stretch, column], np.cumsum(inside, axis=1)
+                left, reached = target - up_to(stretch), np.cumsum(inside, axis=1)
                 row = (reached >= np.minimum(left, reached[:, -1])[:, None]).argmax(axis=1)
                 found = value[stretch, row]
                 if not self._trims:
                     return found, found
                 # Rows past the one found are capped at its value, which the target weight then makes up.
                 below = np.einsum("rl,rl->r", inside, np.minimum(value[stretch] - found[:, None], 0))
-                return found, running_sum[stretch, column] + below + left * found
+                return found, sum_up_to(stretch) + below + left * found
 
-            return np.where(running[-1] > 0, self._from(search, running[-1], units @ weights), np.nan)
+            total = before[0][-1] @ weights
+            return np.where(total > 0, self._from(search, total, units @ weights), np.nan)
 
         def replicate(block: Block) -> Iterator[Floats]:
-            return map(one_piece, block.weights(max(8, WORKING_CELLS // 4 // max(length, stretches))))
+            return map(
+                one_piece, block.weights(max(8, WORKING_CELLS // 4 // max(length, 2 * clusters if few else stretches)))
+            )
 
         return replicate
 

@@ -107,6 +107,8 @@ class Statistic(ABC):
     trials: int | None = None
     """Set where the score is a plain count of successes among independent trials."""
     notes: tuple[Problem, ...] = ()
+    effort = 1
+    """Roughly how many times as long as a mean's its bootstrap takes."""
 
     @abstractmethod
     def left_out(self) -> Floats:

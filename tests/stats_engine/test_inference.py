@@ -253,3 +253,14 @@ def test_progress_rises_to_one_and_can_cancel():
 
     with pytest.raises(Cancelled):
         evaluate(table, plan, progress=cancel_halfway)
+
+
+@pytest.mark.parametrize("kind", ["auc", "average_precision", "iqm", "mean", "icc"])
+@pytest.mark.parametrize("clusters", [9, 40, 300])
+def test_swapping_two_copies_of_one_system_shows_nothing(kind, clusters):
+    for seed in range(4):
+        one = study(seed, clusters=clusters, size=4)
+        table = pd.concat([one.assign(system="old"), one.assign(system="new")])
+        claims = [versus(kind, claim, test="permutation") for claim in ("different", "superior")]
+        found = run(table, kind, columns={"system": "system", "weight": "weight"}, hypotheses=claims)
+        assert [comparison.p for comparison in found.comparisons] == [1, 1]
