@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stats_engine import Protocol
-from stats_engine.arrays import Bools, Ints, occurs, opens_run
+from stats_engine.arrays import Bools, Ints, occurs
 
 Hashes = NDArray[np.uint64]
 EMPTY = np.uint64(0)
@@ -125,8 +125,6 @@ def contents(frame: pd.DataFrame, protocol: Protocol) -> dict[str, dict[str, str
     codes, labels = pd.factorize(frame[system]) if system else (np.zeros(len(frame), np.intp), pd.Index([""]))
     found: dict[str, dict[str, str]] = {str(label): {} for label in labels}
     described = [c for c in frame.columns if c not in (system, protocol.columns.run, protocol.columns.split)]
-    # Rows of one system mostly lie together, so each stretch is summed at once.
-    starts = np.flatnonzero(opens_run(codes))
     odd_keys = keys | np.uint64(1)
     for column in ["", *described]:
         cells = keys
@@ -134,7 +132,7 @@ def contents(frame: pd.DataFrame, protocol: Protocol) -> dict[str, dict[str, str
             cells = of_cells(frame[column], outcome=column in protocol.outcome_columns)[:]
             cells *= odd_keys
         totals = np.zeros(len(labels), np.uint64)
-        np.add.at(totals, codes[starts], np.add.reduceat(cells, starts))
+        np.add.at(totals, codes, cells)
         for label, total in zip(labels, totals, strict=True):
             found[str(label)][column] = f"{total:016x}"
     return found
