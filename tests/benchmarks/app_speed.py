@@ -118,7 +118,8 @@ def timed(*words, times=3, before=lambda: None):
 
 
 def report(name, ours, theirs, target):
-    print(f"{name:34} {ours:7.2f} s  against {theirs:6.2f} s  {ours / theirs:5.2f}x  (at most {target}x)", flush=True)
+    limit = f"  (at most {target}x)" if target else ""
+    print(f"{name:34} {ours:7.2f} s  against {theirs:6.2f} s  {ours / theirs:5.2f}x{limit}", flush=True)
 
 
 def command(folder, args):
@@ -135,7 +136,7 @@ def command(folder, args):
     peer, _ = timed("-c", f"import pandas; pandas.read_csv({str(data)!r}{told})", times=times)
     words = ("run", data.with_suffix(".toml"), data, "--project", project, "--unseen", "--pdf", folder / "frames.pdf")
     ours, memory = timed("-m", "desktop_app", *words, times=times, before=afresh)
-    report(f"{args.rows:,} rows, CSV to PDF", ours, peer, 4)
+    report(f"{args.rows:,} rows, CSV to PDF", ours, peer, 4 if args.rows == 2_000_000 else None)
     print(f"{'  peak memory':34} {memory:7.2f} GiB")
 
 
