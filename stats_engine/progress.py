@@ -19,6 +19,11 @@ def unwatched(share: float) -> None:
     """The progress callback of work that nobody watches."""
 
 
+def stop_if_given_up() -> None:
+    if (given_up := GIVEN_UP.get()) and given_up.is_set():
+        raise Cancelled
+
+
 def stage(progress: Progress, start: float, end: float) -> Progress:
     """A callback for the part of a job that lies between two shares of the whole."""
     return lambda share: progress(start + share * (end - start))
@@ -40,13 +45,11 @@ class Meter:
 
     def tick(self, share_of_step: float = 0.0) -> None:
         """A helping thread only notes its share, and stops once its work has been given up."""
-        given_up = GIVEN_UP.get()
-        if given_up and given_up.is_set():
-            raise Cancelled
+        stop_if_given_up()
         if self._progress is not unwatched:
             with self._turn:
                 self._share = min(1.0, max(self._share, (self._done + share_of_step) / self._steps))
-            if given_up is None:
+            if GIVEN_UP.get() is None:
                 self._progress(self._share)
 
     def step(self) -> None:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import partial
 from operator import length_hint
 from threading import Event
 from typing import Any, Generic, TypeVar, cast
 
-from stats_engine.progress import GIVEN_UP, Progress, unwatched
+from stats_engine.progress import GIVEN_UP, Progress, stop_if_given_up, unwatched
 
 Item = TypeVar("Item")
 Made = TypeVar("Made")
@@ -32,22 +33,36 @@ class cached_property(Generic[Made]):
         return value
 
 
+@contextmanager
+def _helpers(threads: int) -> Iterator[Callable[[Callable[[], Any]], Future[Any]]]:
+    """Gives a function that begins a task. No helper outlives the block: unfinished work is given up and awaited."""
+    pool, given_up = ThreadPoolExecutor(threads), Event()
+
+    def helping(task: Callable[[], Made]) -> Made:
+        GIVEN_UP.set(given_up)
+        return task()
+
+    try:
+        yield lambda task: pool.submit(copy_context().run, helping, task)
+    finally:
+        given_up.set()
+        pool.shutdown(cancel_futures=True)
+
+
 def each(work: Callable[[Item], Made], items: Iterable[Item], progress: Progress = unwatched) -> list[Made]:
     """The work's results in the order of the items. Progress is reported from the calling thread while it waits.
 
-    A stream is drawn only a few items ahead of the work, and its share stays at 0. Work that is itself one of several
-    items takes its own items one by one, since the cores are busy.
+    A stream is drawn only a few items ahead of the work, and its share stays at 0. A thread that is itself helping
+    takes the items one by one, since the cores are busy.
     """
     count = length_hint(items)
-    if count == 1 or GIVEN_UP.get():
-        return list(map(work, items))
-    pool, given_up = ThreadPoolExecutor(CORES), Event()
     made: list[Made] = []
+    if count == 1 or GIVEN_UP.get():
+        for item in items:
+            stop_if_given_up()
+            made.append(work(item))
+        return made
     begun: deque[Future[Made]] = deque()
-
-    def helping(item: Item) -> Made:
-        GIVEN_UP.set(given_up)
-        return work(item)
 
     def collect(leaving: int) -> None:
         while len(begun) > leaving:
@@ -55,15 +70,12 @@ def each(work: Callable[[Item], Made], items: Iterable[Item], progress: Progress
                 made.append(begun.popleft().result())
             progress(len(made) / count if count else 0)
 
-    try:
+    with _helpers(CORES) as begin:
         for item in items:
-            begun.append(pool.submit(copy_context().run, helping, item))
+            begun.append(begin(partial(work, item)))
             collect(leaving=count or CORES)
         collect(leaving=0)
-        return made
-    finally:
-        given_up.set()
-        pool.shutdown(cancel_futures=True)
+    return made
 
 
 @contextmanager
@@ -72,12 +84,9 @@ def meanwhile(*tasks: Callable[[], Made]) -> Iterator[list[Made]]:
 
     The list holds their results once the block has ended.
     """
-    pool = ThreadPoolExecutor(1)
     made: list[Made] = []
-    try:
-        futures = [pool.submit(copy_context().run, task) for task in tasks]
+    with _helpers(1) as begin:
+        futures = list(map(begin, tasks))
         yield made
         for task, future in reversed(list(zip(tasks, futures, strict=True))):
             made.insert(0, task() if future.cancel() else future.result())
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)

@@ -28,7 +28,7 @@ from desktop_app.importing.table import Table
 from desktop_app.importing.text import Cells, blank, clean, clean_cells, fold, strings
 from desktop_app.importing.workbooks import read_workbook
 from stats_engine.problems import Problem
-from stats_engine.progress import Progress, stage
+from stats_engine.progress import Progress, stage, stop_if_given_up
 from stats_engine.threads import each, meanwhile
 
 _TEXT = (".csv", ".tsv", ".tab", ".txt")
@@ -86,8 +86,12 @@ def find_files(paths: Sequence[Path]) -> tuple[list[DataFile], list[Problem]]:
 
 
 def _sha256(path: Path) -> str:
+    digest = hashlib.sha256()
     with path.open("rb") as source:
-        return hashlib.file_digest(source, "sha256").hexdigest()
+        while block := source.read(1 << 21):
+            stop_if_given_up()
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def _read_raw(file: DataFile, reading: Reading, progress: Progress) -> list[RawTable]:

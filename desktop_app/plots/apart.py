@@ -24,9 +24,8 @@ def _serve(line: "Connection[bytes, Plot]", language: str) -> None:
         from desktop_app.presentation.document import IntervalPlot, Span
 
         start_without_display()
-        as_pdf(
-            IntervalPlot("", "", (Span("", "", 0.0, dots=(0.0,)),))
-        )  # Loads fonts and number formats while the parent is busy.
+        # A first plot loads the fonts and number formats, while the parent is still busy.
+        as_pdf(IntervalPlot("", "", (Span("", "", 0.0, dots=(0.0,)),)))
     with suppress(EOFError, ConnectionError):
         while True:
             line.send(as_pdf(line.recv()))

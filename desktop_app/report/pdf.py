@@ -61,7 +61,7 @@ def laid_out(
     blocks = [*document.front, *(block for section in document.sections for block in section.blocks)]
     plots = [block for block in blocks if isinstance(block, Plot)]
     files = {id(plot): f"plot-{number}.pdf" for number, plot in enumerate(plots)}
-    with TemporaryDirectory(prefix="lacre-", ignore_cleanup_errors=True) as scratch:
+    with TemporaryDirectory(prefix="lacre-") as scratch:
         folder = Path(scratch)
 
         def described(block: Block) -> dict[str, object]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 
 import pandas as pd
 
@@ -78,8 +77,8 @@ def check_table(
     # The other core meanwhile traces the rows that an opening will log.
     own = traces[split]
     ahead: list[Callable[[], object]] = [] if protocol.runs else [lambda: own.probe, lambda: own.contents]
-    for name in {score.threshold.split for score in protocol.scores if score.threshold}:
-        ahead += [partial(getattr, traces[name], "probe")] if name else []
+    chosen_on = {score.threshold.split for score in protocol.scores if score.threshold}
+    ahead.append(lambda: [traces[name].probe for name in chosen_on if name])
     with locating(dataset), meanwhile(*ahead):
         prepared = _prepared(Table(frame), protocol, split, kept, progress)
         census = census_of(prepared)

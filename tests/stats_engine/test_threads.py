@@ -94,3 +94,17 @@ def test_tasks_done_meanwhile_keep_their_order_and_their_errors():
     assert made == ["first", "second", "third"]
     with pytest.raises(ZeroDivisionError), threads.meanwhile(lambda: 1 / 0):
         pass
+
+
+def test_no_helper_outlives_a_block_that_fails():
+    before, begun = set(threading.enumerate()), threading.Event()
+
+    def task():
+        begun.set()
+        threads.each(time.sleep, [0.01] * 2000)
+
+    started = time.monotonic()
+    with pytest.raises(KeyError), threads.meanwhile(task):
+        {}[begun.wait()]
+    assert set(threading.enumerate()) <= before
+    assert time.monotonic() - started < 20
