@@ -94,7 +94,7 @@ def dense_ranks(values: Ints | Floats) -> tuple[Ints, int]:
 
 def distinct(key: Ints) -> Ints:
     """The distinct values of keys that are not negative, in order."""
-    if (size := int(key.max(initial=-1)) + 1) <= 8 * len(key):
+    if (size := int(key.max()) + 1) <= 8 * len(key):
         return np.flatnonzero(occurs(key, size))
     ordered = np.sort(key)
     return ordered[opens_run(ordered)]

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby, product
+from functools import partial
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -44,10 +45,12 @@ ROWS_FOR_THREADS = 50_000
 """With fewer, threads spend more on taking turns than they gain."""
 
 
-class _Cell(NamedTuple):
-    cohort: Cohort
+class _Task(NamedTuple):
+    """One system, overall or at one place among a group's levels."""
+
+    system: str | None
     group: Group | None = None
-    level: str = ""
+    place: int = 0
 
 
 @dataclass
@@ -92,13 +95,13 @@ class _RunEvaluation:
         value = values.pop() if len(values) == 1 else None
         return {"threshold": value, "threshold_source": source_of(frozen[0])} if frozen else {}
 
-    def _assess(self, scores: list[Score], cell: _Cell) -> Iterator[tuple[Assessment, ScoreResult]]:
-        cohort, group = cell.cohort, cell.group
+    def _assess(self, scores: list[Score], cohort: Cohort, task: _Task) -> Iterator[tuple[Assessment, ScoreResult]]:
+        group = task.group
         estimand, counts = self._protocol.estimand, missing.missing_counts(cohort)
         shared: dict[str, Any] = {
             "system": cohort.system,
             "run": self._study.run,
-            "group": GroupLevel(column=group.column, level=cell.level) if group else None,
+            "group": GroupLevel(column=group.column, level=group.levels[task.place]) if group else None,
             "effective_n": cohort.effective_n,
             "dataset_view": estimand.dataset_view,
             "missing": counts,
@@ -118,19 +121,23 @@ class _RunEvaluation:
             self._bench.meter.step()
             yield assessment, result
 
-    def _findings(self, scores: list[Score], uncut: Outcomes, cell: _Cell) -> list[_Finding]:
+    def _findings(self, scores: list[Score], outcomes: Outcomes, uncut: Outcomes, task: _Task) -> list[_Finding]:
         """Each score on one cohort. Cohorts are worked on side by side, so this records nothing."""
-        cohort, shared = cell.cohort, None
-        if cell.group is None and self._wants_plots:
+        if task.group is None:
+            cohort = whole(outcomes, task.system)
+        else:
+            cohort = Cohort(outcomes, task.system, self._run.levels[task.group.column] == task.place)
+        shared = None
+        if task.group is None and self._wants_plots:
             curve = _curve(scores[0], cohort.system)
             roc = next((one.roc for one in self._diagnostics if one.roc and self._curve_of(one) == curve), None)
             shared = plots.plot_fields(scores[0], cohort, whole(uncut, cohort.system), roc)
         findings = []
-        for assessment, result in self._assess(scores, cell):
+        for assessment, result in self._assess(scores, cohort, task):
             finding, score, fit = _Finding(result, assessment.overall.found), assessment.score, assessment.fit
-            if cell.group is None and score.name in self._tested:
+            if task.group is None and score.name in self._tested:
                 finding.tested = assessment
-            if cell.group is None and self._ladder:
+            if task.group is None and self._ladder:
                 samples = [part.sample for part in fit.parts] if fit else cohort.samples
                 finding.summary = self._ladder.summary(cohort, score, samples, result.missing)
             if shared is not None and fit:
@@ -145,20 +152,12 @@ class _RunEvaluation:
         uncut = gather(self._study, scores[0], self._run.inputs[scores[0].name])
         outcomes = self._run.cut(scores[0], uncut)
         self._bench.meter.tick()
-        places: list[tuple[Group | None, int]] = [(None, 0)]
-        places += [(group, place) for group in self._protocol.groups for place in range(len(group.levels))]
-
-        def work(task: tuple[str | None, tuple[Group | None, int]]) -> list[_Finding]:
-            system, (group, place) = task
-            if group is None:
-                return self._findings(scores, uncut, _Cell(whole(outcomes, system)))
-            cohort = Cohort(outcomes, system, self._run.levels[group.column] == place)
-            return self._findings(scores, uncut, _Cell(cohort, group, group.levels[place]))
-
-        tasks = list(product(self._study.systems, places))
-        done = (
-            each(work, tasks, self._bench.meter.waiting) if len(outcomes.cell) > ROWS_FOR_THREADS else map(work, tasks)
-        )
+        tasks: list[_Task] = []
+        for system in self._study.systems:
+            tasks.append(_Task(system))
+            tasks += [_Task(system, one, place) for one in self._protocol.groups for place in range(len(one.levels))]
+        work, waiting = partial(self._findings, scores, outcomes, uncut), self._bench.meter.waiting
+        done = each(work, tasks, waiting) if len(outcomes.cell) > ROWS_FOR_THREADS else map(work, tasks)
         for _, findings in groupby(chain.from_iterable(done), _system_and_column):
             self._record(list(findings))
 

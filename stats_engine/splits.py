@@ -39,7 +39,7 @@ def split_codes(table: Table, protocol: Protocol) -> NDArray[np.int8]:
     codes = _meanings(coded, SPLITS, protocol.splits)
     unknown = np.flatnonzero(codes < 0)
     _refuse_unknown(TableFault.SPLIT_LABEL_UNKNOWN, coded.take(unknown), unknown, column)
-    return codes.astype(np.int8)
+    return codes.astype(np.int8, copy=False)
 
 
 def row_splits(table: pd.DataFrame, protocol: Protocol) -> NDArray[np.int8]:

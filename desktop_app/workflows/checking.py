@@ -76,7 +76,9 @@ def check_table(
     traces: dict[str, Traces] = {name: Traces(frame, protocol, dataset.info, name) for name in SPLITS}
     # The other core meanwhile traces the rows that an opening will log.
     own = traces[split]
-    ahead: list[Callable[[], object]] = [] if protocol.runs else [lambda: own.probe, lambda: own.contents]
+    ahead: list[Callable[[], object]] = [] if protocol.runs else [lambda: own.probe]
+    if ahead and split == "test":
+        ahead.append(lambda: own.contents)
     chosen_on = {score.threshold.split for score in protocol.scores if score.threshold}
     ahead.append(lambda: [traces[name].probe for name in chosen_on if name])
     with locating(dataset), meanwhile(*ahead):

@@ -17,9 +17,9 @@ from desktop_app.presentation.language import _
 from desktop_app.presentation.vocabulary import is_called, noun_of, words_of
 from desktop_app.project.seal import Draft
 from desktop_app.project.store import Project
-from stats_engine import arrays
-from stats_engine.columns import natural_key
+from stats_engine.columns import Coded, natural_key
 from stats_engine.problems import InputError
+from stats_engine.units import key_ranks
 
 Shape = Literal["binary", "probability", "grade", "number", "text"]
 FEWEST_CLUSTERS = 8
@@ -34,9 +34,7 @@ def distinct(project: Project, columns: list[str]) -> int:
 
 def combinations(frame: pd.DataFrame, columns: list[str]) -> int:
     coded = (pd.Categorical(frame[column]) for column in columns)
-    return len(
-        arrays.distinct(arrays.joint_key(((one.codes + 1, len(one.categories) + 1) for one in coded), len(frame)))
-    )
+    return key_ranks([Coded(one.codes, one.categories) for one in coded], len(frame))[1]
 
 
 def wide_columns(info: DatasetInfo) -> WideToLong | None:

@@ -17,8 +17,6 @@ from stats_engine.preparation import Run, arithmetic, prepare
 from stats_engine.progress import Meter, Progress, unwatched
 from stats_engine.protocol.model import Protocol, Score
 from stats_engine.results import FrozenThreshold, GroupLevel
-from stats_engine.scores.probabilities import Auc
-from stats_engine.scores.statistic import Sums
 
 MOST_CLUSTERS = 2000
 
@@ -43,8 +41,8 @@ class Breakdown:
 
 
 def _alone(score: Score, part: Part, clusters: Ints) -> Floats:
-    if isinstance(part.statistic, Sums | Auc):
-        return part.statistic.alone(clusters)
+    if (known := part.statistic.alone(clusters)) is not None:
+        return known
     sample, order = part.sample, stable_order(part.sample.cluster)
     starts, ends = (np.searchsorted(sample.cluster[order], clusters + step) for step in (0, 1))
     values = np.full(len(clusters), np.nan)

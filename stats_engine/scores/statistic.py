@@ -114,6 +114,10 @@ class Statistic(ABC):
     def left_out(self) -> Floats:
         """The score without each cluster."""
 
+    def alone(self, clusters: Ints) -> Floats | None:
+        """The score of each of these clusters by itself, if that is known without fitting each."""
+        return None
+
     @abstractmethod
     def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
         """The score under blocks of weights, whose rows stand for the clusters in `seating`."""
@@ -157,7 +161,6 @@ class Sums(Statistic):
         return np.concatenate([self._formula(self._totals - piece) for piece in self._columns(self._sums)])
 
     def alone(self, clusters: Ints) -> Floats:
-        """The score of each of these clusters by itself."""
         return np.concatenate([self._formula(piece) for piece in self._columns(self._sums[:, clusters])])
 
     def replicator(self, seating: Ints, resampler: Resampler) -> Replicator:
